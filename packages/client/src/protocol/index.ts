@@ -1,0 +1,6 @@
+// What the SDK and the server must agree on. Nothing here may import got or any server package.
+export * from './queues.ts';
+export * from './requests.ts';
+export * from './signatures.ts';
+export * from './system.ts';
+export * from './tasks.ts';

@@ -1,0 +1,22 @@
+// Bundles the workspaces into dist/. Third-party packages stay external: Bull Board finds its UI files at run time.
+import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+rmSync('dist', { recursive: true, force: true });
+await build({
+  entryPoints: { holdline: 'apps/cli/src/index.ts' },
+  outdir: 'dist',
+  bundle: true,
+  // Each command loads only its own chunk, which keeps the ops commands quick to start.
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  external: Object.keys(dependencies),
+  logLevel: 'warning',
+});
+cpSync('packages/core/src/store/lua', 'dist/lua', { recursive: true });
