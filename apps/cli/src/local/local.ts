@@ -1,0 +1,38 @@
+import { serve } from '../serve/serve.ts';
+import { claimDataFolder, generatedCredentials, publishConnection } from './data-folder.ts';
+import { startOwnRedis } from './own-redis.ts';
+import { welcome } from './welcome.ts';
+
+const LOOPBACK = ['127.0.0.0/8', '::1'];
+
+/** Runs every role on one machine with no settings, and resolves once all of it has stopped. */
+export async function local(env: NodeJS.ProcessEnv): Promise<void> {
+  const folder = claimDataFolder(env.HOLDLINE_DATA_DIR || '.holdline');
+  const generated = generatedCredentials(folder);
+  const apiKeys = env.HOLDLINE_API_KEY || generated.apiKey;
+  const signingSecrets = env.HOLDLINE_SIGNING_SECRET || generated.signingSecret;
+  const redis = env.REDIS_URL ? undefined : await startOwnRedis(folder, env);
+
+  try {
+    await serve({
+      roles: 'ingress,worker,dashboard',
+      env: {
+        ...env,
+        REDIS_URL: redis?.url ?? env.REDIS_URL,
+        HOLDLINE_API_KEY: apiKeys,
+        HOLDLINE_SIGNING_SECRET: signingSecrets,
+        HOLDLINE_ALLOW_TARGETS: [env.HOLDLINE_ALLOW_TARGETS, ...LOOPBACK].filter(Boolean).join(','),
+      },
+      onReady: (url: string): void => {
+        const file = publishConnection(folder, { url, apiKey: newest(apiKeys), signingSecret: newest(signingSecrets) });
+        console.log(welcome({ url, file, generatedKey: env.HOLDLINE_API_KEY ? undefined : generated.apiKey }));
+      },
+    });
+  } finally {
+    await redis?.stop();
+  }
+}
+
+function newest(rotation: string): string {
+  return rotation.replace(/,.*/s, '').trim();
+}
