@@ -1,0 +1,5 @@
+import { type EndedTask, isEnding, type Task } from './protocol/index.ts';
+
+export function hasEnded<Result>(task: Task<Result>): task is EndedTask<Result> {
+  return isEnding(task.status);
+}

@@ -1,0 +1,23 @@
+import { Destinations } from './resources/destinations.ts';
+import { Queues } from './resources/queues.ts';
+import { Signals } from './resources/signals.ts';
+import { System } from './resources/system.ts';
+import { Tasks } from './resources/tasks.ts';
+import { type HoldlineOptions, Transport } from './transport.ts';
+
+export class Holdline {
+  readonly tasks: Tasks;
+  readonly signals: Signals;
+  readonly queues: Queues;
+  readonly destinations: Destinations;
+  readonly system: System;
+
+  constructor(options: HoldlineOptions) {
+    const transport = new Transport(options);
+    this.tasks = new Tasks(transport);
+    this.signals = new Signals(transport);
+    this.queues = new Queues(transport);
+    this.destinations = new Destinations(transport);
+    this.system = new System(transport);
+  }
+}
