@@ -1,6 +1,26 @@
 import { Command } from 'commander';
+import manifest from '../../../package.json' with { type: 'json' };
+import { addOverviewCommands } from './ops/commands/overview.ts';
+import { addQueueCommands } from './ops/commands/queues.ts';
+import { addTaskCommands } from './ops/commands/tasks.ts';
 
-const program = new Command('holdline').description('Makes slow or unreliable HTTP calls for your application.');
+const CONNECTION_HELP = `
+Commands that talk to Holdline read HOLDLINE_URL and HOLDLINE_API_KEY.
+In the folder where holdline local runs, they need neither.`;
+
+const program = new Command('holdline')
+  .description('Makes slow or unreliable HTTP calls for your application.')
+  .version(manifest.version)
+  .showHelpAfterError('(add --help for the usage)')
+  .addHelpText('after', CONNECTION_HELP);
+
+program
+  .command('local')
+  .description('run everything on this machine, with no settings')
+  .action(async () => {
+    const { local } = await import('./local/local.ts');
+    await local(process.env);
+  });
 
 program
   .command('serve')
@@ -10,5 +30,9 @@ program
     const { serve } = await import('./serve/serve.ts');
     await serve({ roles: role, env: process.env });
   });
+
+addTaskCommands(program);
+addQueueCommands(program);
+addOverviewCommands(program);
 
 await program.parseAsync();

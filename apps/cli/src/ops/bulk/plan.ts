@@ -1,0 +1,51 @@
+import type { Holdline, Status, Task } from '@holdline/client';
+import { CommandError } from '../command-error.ts';
+import { count, duration, number } from '../output/format.ts';
+import { counting } from '../output/progress.ts';
+import { filterOf } from '../tasks/filter.ts';
+import type { BulkOptions, Operation } from './operation.ts';
+
+export type Chosen = Pick<Task, 'id' | 'queue'>;
+
+export interface Plan {
+  /** In the order to take them. */
+  chosen: Chosen[];
+  /** How many were left out, by reason. */
+  skipped: Record<string, number>;
+  outcomeUnknown: number;
+}
+
+/** Lists all before anything is changed, so that a run never meets the tasks that it made itself. */
+export async function makePlan(holdline: Holdline, operation: Operation, options: BulkOptions): Promise<Plan> {
+  const plan: Plan = { chosen: [], skipped: {}, outcomeUnknown: 0 };
+  const filter = { ...filterOf(options), status: statusesOf(operation, options) };
+  for await (const task of counting('Finding tasks', holdline.tasks.list(filter))) {
+    const reason = operation.reasonToSkip?.(task);
+    if (reason) {
+      plan.skipped[reason] = (plan.skipped[reason] ?? 0) + 1;
+    } else {
+      plan.chosen.push({ id: task.id, queue: task.queue });
+      if (task.outcomeUnknown) plan.outcomeUnknown++;
+    }
+  }
+  if (!operation.newestFirst) plan.chosen.reverse();
+  return plan;
+}
+
+export function describePlan(plan: Plan, operation: Operation, { rate }: BulkOptions): string[] {
+  const { length } = plan.chosen;
+  const pace = rate && length ? `, over ${duration(length / rate)} at ${rate} a second` : '';
+  const lines = [`${count(length, 'task')} to ${operation.verb}${pace}.`];
+  if (operation.unknownOutcomeAdvice && plan.outcomeUnknown > 0) {
+    lines.push(`  ${number(plan.outcomeUnknown)} with outcomeUnknown: ${operation.unknownOutcomeAdvice}`);
+  }
+  for (const [reason, amount] of Object.entries(plan.skipped)) lines.push(`  ${number(amount)} left out: ${reason}.`);
+  return lines;
+}
+
+function statusesOf({ verb, statuses, defaultStatuses = statuses }: Operation, { status }: BulkOptions): Status[] {
+  const wanted = [status ?? defaultStatuses].flat();
+  const wrong = wanted.find((one) => !statuses.includes(one));
+  if (wrong) throw new CommandError(`Cannot ${verb} a task that is ${wrong}. --status takes ${statuses.join(', ')}.`);
+  return wanted;
+}

@@ -1,0 +1,53 @@
+import type { Holdline, Task } from '@holdline/client';
+import { CommandError } from '../command-error.ts';
+import type { BulkOptions } from './operation.ts';
+import { runOperation } from './run.ts';
+
+interface RetryOptions extends BulkOptions {
+  detach?: boolean;
+  includeRetries?: boolean;
+  skipUnknown?: boolean;
+  fresh?: boolean;
+  header?: Record<string, string>;
+}
+
+export function retryTasks(id: string | undefined, options: RetryOptions): Promise<void> {
+  if (options.detach && !options.rate) throw new CommandError('--detach needs a --rate for the server to keep.');
+  return runOperation(id, options, (holdline) => {
+    const apply = async (id: string, delay?: number): Promise<Task> =>
+      (await holdline.tasks.retry(id, { fresh: options.fresh, headers: options.header, delay })).task;
+    return {
+      verb: 'retry',
+      past: 'Retried',
+      statuses: ['failed', 'timeout', 'cancelled'],
+      // Someone meant a cancellation, so it is undone only on request.
+      defaultStatuses: ['failed', 'timeout'],
+      reasonToSkip: (task) => reasonToSkip(task, options),
+      unknownOutcomeAdvice:
+        'the target may have acted on them. They keep their Idempotency-Key; if the target ignores it, add --skip-unknown.',
+      apply,
+      schedule: options.detach ? { apply, backlog: () => scheduledAhead(holdline, options) } : undefined,
+      describe: (task) => `Task ${task.retryOf} is retried as ${task.id}.`,
+    };
+  });
+}
+
+function reasonToSkip(task: Task, { includeRetries, skipUnknown, fresh }: RetryOptions): string | undefined {
+  if (task.retriedAs) return 'already retried';
+  if (task.retryOf && !includeRetries) return 'retries that failed again (--include-retries takes them)';
+  if (task.outcomeUnknown && (skipUnknown || fresh)) return 'outcome unknown (check with the target, then retry by id)';
+  return undefined;
+}
+
+/** Seconds until the last retry that an earlier run scheduled. Starting before then would double the rate. */
+async function scheduledAhead(holdline: Holdline, { host, route, queue }: RetryOptions): Promise<number> {
+  for await (const { retryOf, delayUntil, attempts } of holdline.tasks.list({
+    status: 'delayed',
+    host,
+    route,
+    queue,
+  })) {
+    if (retryOf && delayUntil && attempts.length === 0) return (Date.parse(delayUntil) - Date.now()) / 1000;
+  }
+  return 0;
+}

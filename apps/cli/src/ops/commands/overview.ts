@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+import { lazily } from './action.ts';
+import { jsonOption } from './options.ts';
+
+export function addOverviewCommands(program: Command): void {
+  program
+    .command('destinations')
+    .description("each route's response times and failures over the last day, with a recommended timeout")
+    .addOption(jsonOption())
+    .action(lazily(async () => (await import('../destinations.ts')).listDestinations));
+
+  program
+    .command('doctor')
+    .description('check Redis, the workers and the backlog; exit 1 if a check fails')
+    .addOption(jsonOption())
+    .action(lazily(async () => (await import('../doctor/doctor.ts')).doctor));
+
+  program
+    .command('secret')
+    .description('print a new value for HOLDLINE_SIGNING_SECRET')
+    .option('--api-key', 'print one for HOLDLINE_API_KEY or HOLDLINE_READ_KEY instead')
+    .action(lazily(async () => (await import('../secret.ts')).printSecret));
+}

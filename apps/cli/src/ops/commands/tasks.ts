@@ -1,0 +1,137 @@
+import { BACKOFFS, PRESET_NAMES } from '@holdline/client/protocol';
+import { type Command, Option } from 'commander';
+import { lazily } from './action.ts';
+import { headerOption, jsonOption, withBulkOptions, withFilters } from './options.ts';
+import { notEmpty, positiveNumber, seconds, wholeNumber, wholeNumbers } from './values.ts';
+
+const CREATE_HELP = `
+Durations are seconds, or have a unit: 90s, 5m, 2h. In place of JSON or text, @file reads a file and @- standard input.
+
+Examples:
+  holdline tasks create https://api.example.com/orders --payload '{"id": 7}' --wait
+  holdline tasks create --file task.json`;
+
+const RETRY_HELP = `
+With filters it takes failed and timed-out tasks, oldest first, and leaves out those already retried. Each retry keeps
+its Idempotency-Key. It is safe to interrupt and to run again.
+
+Example:
+  holdline tasks retry --status failed --host pay.example.com --since 2h --rate 50 --yes`;
+
+const IMPORT_HELP = `
+A second run makes only the tasks that the first did not. Each bad task is named by its line, and the rest go in.`;
+
+export function addTaskCommands(program: Command): void {
+  const tasks = program.command('tasks').description('create, inspect and replay tasks');
+  addCreate(tasks);
+  addReading(tasks);
+  addChanging(tasks);
+  addTransfer(tasks);
+}
+
+function addCreate(tasks: Command): void {
+  tasks
+    .command('create')
+    .description('create a task')
+    .argument('[url]', 'the URL to call')
+    .option('-f, --file <path>', 'a task as JSON, with any field of the API (- is standard input); options override it')
+    .option('-X, --method <method>', 'GET, POST (the default), PUT, PATCH or DELETE')
+    .addOption(headerOption('a header for the target'))
+    .option('-d, --payload <json>', 'JSON to send')
+    .option('--body <text>', 'text to send as it is')
+    .addOption(new Option('--preset <name>', 'defaults for a kind of service').choices(PRESET_NAMES))
+    .option('--timeout <duration>', 'for each attempt', seconds)
+    .option('--max-retries <count>', 'attempts after the first', wholeNumber)
+    .addOption(new Option('--retry-backoff <kind>', 'how the pause between attempts grows').choices(BACKOFFS))
+    .option('--retry-delay <duration>', 'the first pause', seconds)
+    .option('--retry-on <codes>', 'further status codes to retry, with commas', wholeNumbers)
+    .option('--follow-redirects', 'also follow 301, 302 and 303, with a GET')
+    .option('--wait-for-signal', 'after the call, wait for a signal')
+    .option('--max-wait-time <duration>', 'how long to wait for it', seconds)
+    .option('--on-complete-url <url>', 'where to send the completion webhook')
+    .option('--delay <duration>', 'start later', seconds)
+    .option('--delay-until <time>', 'start at a time, given with its zone')
+    .option('--queue <name>', 'run in order with the other tasks of this queue')
+    .option('--priority <1-10>', 'higher goes first', wholeNumber)
+    .option('--max-queue-time <duration>', 'end as timeout if not started by then', seconds)
+    .option('--metadata <json>', 'an object of your own, returned with the task')
+    .option('--idempotency-key <key>', 'a repeat with the same key gives the same task')
+    .option('-w, --wait', 'stay until it has ended or waits for a signal; exit 1 if it ends badly')
+    .addOption(jsonOption())
+    .addHelpText('after', CREATE_HELP)
+    .action(lazily(async () => (await import('../tasks/create.ts')).createTask));
+}
+
+function addReading(tasks: Command): void {
+  tasks
+    .command('get <id>')
+    .description('show a task and its attempts')
+    .addOption(jsonOption())
+    .action(lazily(async () => (await import('../tasks/get.ts')).getTask));
+
+  withFilters(tasks.command('list'))
+    .description('list tasks, newest first')
+    .option('-n, --limit <count>', 'how many to show', positiveNumber, 20)
+    .addOption(jsonOption())
+    .action(lazily(async () => (await import('../tasks/list.ts')).listTasks));
+
+  withFilters(tasks.command('failures'))
+    .description('count failed and timed-out tasks by route and cause')
+    .addOption(jsonOption())
+    .action(lazily(async () => (await import('../tasks/failures.ts')).summariseFailures));
+
+  tasks
+    .command('watch <id>')
+    .description('follow a task to its ending; exit 0 only if it completes')
+    .option('--timeout <duration>', 'give up after this long', seconds)
+    .addOption(jsonOption())
+    .action(lazily(async () => (await import('../tasks/watch.ts')).watchTask));
+}
+
+function addChanging(tasks: Command): void {
+  withBulkOptions(tasks.command('retry'))
+    .description('run failed tasks again, as new tasks')
+    .option('--detach', 'have the server keep the --rate, and return as soon as all are scheduled')
+    .option('--include-retries', 'also take tasks that are themselves retries')
+    .option('--skip-unknown', 'leave out tasks that the target may have acted on')
+    .option('--fresh', 'send a new Idempotency-Key; with filters, implies --skip-unknown')
+    .addOption(headerOption("a header to lay over the task's, such as a new credential"))
+    .addHelpText('after', RETRY_HELP)
+    .action(lazily(async () => (await import('../bulk/retry.ts')).retryTasks));
+
+  withBulkOptions(tasks.command('cancel'))
+    .description('cancel tasks that have not ended')
+    .action(lazily(async () => (await import('../bulk/cancel.ts')).cancelTasks));
+
+  withBulkOptions(tasks.command('notify'))
+    .description("send ended tasks' webhooks again")
+    .addHelpText('after', '\nExample:\n  holdline tasks notify --webhook failed --since 1d --yes')
+    .action(lazily(async () => (await import('../bulk/notify.ts')).notifyTasks));
+
+  tasks
+    .command('signal <id>')
+    .description('end a task that waits for a signal')
+    .addOption(new Option('--status <status>', 'completed, unless --error is given').choices(['completed', 'failed']))
+    .option('--result <json>', "the task's result, or @file")
+    .option('--error <text>', 'why it failed')
+    .addOption(jsonOption())
+    .action(lazily(async () => (await import('../tasks/signal.ts')).signalTask));
+}
+
+function addTransfer(tasks: Command): void {
+  withFilters(tasks.command('export'))
+    .description('print tasks as JSON Lines, newest first')
+    .addOption(new Option('--json', 'it prints JSON anyway').hideHelp())
+    .action(lazily(async () => (await import('../tasks/export.ts')).exportTasks));
+
+  tasks
+    .command('import')
+    .description('create the tasks in a file of JSON Lines or a JSON array')
+    .argument('<file>', 'the file, or - for standard input')
+    .addOption(headerOption('a header for every task, such as a credential that an export left out'))
+    .option('--label <text>', 'a run with a new label makes the same tasks again', notEmpty)
+    .option('--include-done', 'from an export, also take tasks that completed or were retried')
+    .addOption(jsonOption())
+    .addHelpText('after', IMPORT_HELP)
+    .action(lazily(async () => (await import('../import/import.ts')).importTasks));
+}

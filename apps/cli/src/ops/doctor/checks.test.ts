@@ -1,0 +1,30 @@
+import { expect, test } from '@jest/globals';
+import { checkSystem } from './checks.ts';
+
+const NODE = {
+  address: '127.0.0.1:6379',
+  version: '7.2.4',
+  appendOnly: true,
+  appendFsync: 'always',
+  evictionPolicy: 'noeviction',
+  usedBytes: 10,
+  maxBytes: 100,
+};
+const HEALTHY = { workers: [{ concurrency: 10, calls: 1 }], tasks: {}, oldestPendingAge: 2, webhooksOwed: 0 };
+
+test.each([
+  [{}, {}, []],
+  [{ version: '6.2.1' }, {}, ['fail Redis version']],
+  [{ appendOnly: false }, {}, ['warn Redis persistence']],
+  [{ appendFsync: 'everysec' }, {}, ['warn Redis persistence']],
+  [{ evictionPolicy: 'allkeys-lru' }, {}, ['fail Redis eviction']],
+  [{ maxBytes: null }, {}, ['warn Redis memory']],
+  [{ usedBytes: 75 }, {}, ['warn Redis memory']],
+  [{ usedBytes: 85 }, {}, ['fail Redis memory']],
+  [{}, { workers: [] }, ['fail Workers']],
+  [{}, { workers: [{ concurrency: 10, calls: 10 }] }, ['warn Workers']],
+  [{}, { oldestPendingAge: 600 }, ['warn Oldest pending task']],
+])('Redis with %j and a service with %j give %j', (node, service, findings) => {
+  const checks = checkSystem({ ...HEALTHY, ...service, redis: [{ ...NODE, ...node }] });
+  expect(checks.filter(({ level }) => level !== 'ok').map(({ level, name }) => `${level} ${name}`)).toEqual(findings);
+});

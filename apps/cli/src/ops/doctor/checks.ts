@@ -1,0 +1,92 @@
+import type { RedisNode, SystemReport } from '@holdline/client';
+import { count, duration, number, percent } from '../output/format.ts';
+
+export interface Check {
+  name: string;
+  level: 'ok' | 'warn' | 'fail';
+  /** What was found, and the remedy unless it is ok. */
+  detail: string;
+}
+
+type Finding = [level: Check['level'], detail: string];
+
+const OLDEST_REDIS_MAJOR = 7;
+// The shares of maxmemory at which the server drops completed tasks early, and refuses new ones.
+const MEMORY_TRIMMED = 0.7;
+const MEMORY_REFUSED = 0.8;
+const LONG_HELD_SECONDS = 60;
+
+export function checkSystem(report: SystemReport): Check[] {
+  const named = (findings: Record<string, Finding>, suffix = ''): Check[] =>
+    Object.entries(findings).map(([name, [level, detail]]) => ({ name: name + suffix, level, detail }));
+  return [
+    ...report.redis.flatMap((node) =>
+      named(
+        {
+          'Redis version': version(node),
+          'Redis persistence': persistence(node),
+          'Redis eviction': eviction(node),
+          'Redis memory': memory(node),
+        },
+        report.redis.length > 1 ? ` (${node.address})` : '',
+      ),
+    ),
+    ...named({
+      Workers: workers(report),
+      'Oldest pending task': backlog(report),
+      Webhooks: ['ok', `${number(report.webhooksOwed)} owed`],
+      Tasks: ['ok', census(report)],
+    }),
+  ];
+}
+
+function version(node: RedisNode): Finding {
+  if (Number.parseInt(node.version, 10) >= OLDEST_REDIS_MAJOR) return ['ok', node.version];
+  return ['fail', `${node.version}. Upgrade to ${OLDEST_REDIS_MAJOR} or later.`];
+}
+
+function persistence({ appendOnly, appendFsync }: RedisNode): Finding {
+  if (!appendOnly) return ['warn', 'No append-only file: a restart of Redis loses tasks. Set appendonly yes.'];
+  if (appendFsync === 'always') return ['ok', 'append-only file, appendfsync always'];
+  const setting = `appendfsync ${appendFsync ?? 'cannot be read'}`;
+  return ['warn', `${setting}: a power cut may lose the last tasks accepted. Set appendfsync always.`];
+}
+
+function eviction({ evictionPolicy }: RedisNode): Finding {
+  if (evictionPolicy === 'noeviction') return ['ok', evictionPolicy];
+  return ['fail', `${evictionPolicy} lets Redis drop tasks. Set maxmemory-policy noeviction.`];
+}
+
+function memory({ usedBytes, maxBytes }: RedisNode): Finding {
+  const mebibytes = (bytes: number): string => `${number(Math.round(bytes / 2 ** 20))} MiB`;
+  if (!maxBytes) {
+    return ['warn', `${mebibytes(usedBytes)} used, with no limit. Set maxmemory, so that Holdline can push back.`];
+  }
+  const share = usedBytes / maxBytes;
+  const used = `${mebibytes(usedBytes)} of ${mebibytes(maxBytes)} (${percent(share)})`;
+  const remedy = 'Raise maxmemory or lower HOLDLINE_RETENTION.';
+  if (share > MEMORY_REFUSED) return ['fail', `${used}: new tasks are refused. ${remedy}`];
+  if (share > MEMORY_TRIMMED) return ['warn', `${used}: completed tasks are dropped early. ${remedy}`];
+  return ['ok', used];
+}
+
+function workers(report: SystemReport): Finding {
+  if (report.workers.length === 0)
+    return ['fail', 'None is alive, so no task runs. Start holdline serve --role worker.'];
+  const calls = report.workers.reduce((sum, worker) => sum + worker.calls, 0);
+  const slots = report.workers.reduce((sum, worker) => sum + worker.concurrency, 0);
+  const load = `${report.workers.length} alive, ${number(calls)} of ${count(slots, 'slot')} in use`;
+  return calls < slots ? ['ok', load] : ['warn', `${load}. Add a worker.`];
+}
+
+function backlog({ oldestPendingAge }: SystemReport): Finding {
+  if (oldestPendingAge === null) return ['ok', 'none'];
+  const held = `held back for ${duration(oldestPendingAge)}`;
+  if (oldestPendingAge < LONG_HELD_SECONDS) return ['ok', held];
+  return ['warn', `${held}. Look for a paused queue (holdline queues) or a slow route (holdline destinations).`];
+}
+
+function census({ tasks }: SystemReport): string {
+  const present = Object.entries(tasks).filter(([, amount]) => amount > 0);
+  return present.map(([status, amount]) => `${number(amount)} ${status}`).join(', ') || 'none';
+}

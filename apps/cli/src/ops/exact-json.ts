@@ -1,0 +1,45 @@
+// JSON.parse rounds a 19-digit id and sorts keys that look like integers, so users' own JSON is carried as text.
+import { type Node, parseTree } from 'jsonc-parser';
+
+const USERS_FIELDS = new Set(['payload', 'metadata', 'result']);
+
+/** Valid JSON, as it was written. */
+export class JsonText {
+  constructor(readonly text: string) {}
+}
+
+/** As `JSON.parse`, but each `payload`, `metadata` and `result` that is not null is a `JsonText`. */
+export function parseExactly(text: string): unknown {
+  return keepUsersText(JSON.parse(text), parseTree(text), text);
+}
+
+/** As `JSON.stringify`, and on one line, with each `JsonText` as it stands. */
+export function stringifyExactly(value: unknown): string {
+  if (value instanceof JsonText) return oneLine(value.text);
+  if (Array.isArray(value)) return `[${value.map(stringifyExactly).join(',')}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const given = Object.entries(value).filter(([, member]) => member !== undefined);
+  return `{${given.map(([name, member]) => `${JSON.stringify(name)}:${stringifyExactly(member)}`).join(',')}}`;
+}
+
+/** A JSON string cannot hold a line break or a tab, so this touches only the space between tokens. */
+export function oneLine(json: string): string {
+  return json.replace(/[\r\n\t][ \r\n\t]*/g, '');
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function keepUsersText(value: unknown, node: Node | undefined, text: string): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => keepUsersText(item, node?.children?.[index], text));
+  if (!isObject(value)) return value;
+  const members = new Map(node?.children?.map(({ children = [] }) => [children[0]?.value, children[1]]));
+  for (const [name, member] of members) {
+    value[name] =
+      member && member.type !== 'null' && USERS_FIELDS.has(name)
+        ? new JsonText(text.slice(member.offset, member.offset + member.length))
+        : keepUsersText(value[name], member, text);
+  }
+  return value;
+}

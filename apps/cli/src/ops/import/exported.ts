@@ -1,0 +1,54 @@
+import type { Task, TaskRequest } from '@holdline/client';
+import { isObject } from '../exact-json.ts';
+import { withHeaders } from '../headers.ts';
+
+type Fields = Record<string, unknown>;
+
+/** Typed so that a field added to requests cannot be forgotten here. */
+const REQUEST_FIELDS: Record<keyof TaskRequest & keyof Task, true> = {
+  targetUrl: true,
+  method: true,
+  headers: true,
+  payload: true,
+  body: true,
+  timeout: true,
+  maxRetries: true,
+  retryBackoff: true,
+  retryDelay: true,
+  retryOn: true,
+  followRedirects: true,
+  maxResponseBytes: true,
+  waitForSignal: true,
+  maxWaitTime: true,
+  onCompleteUrl: true,
+  delayUntil: true,
+  metadata: true,
+  preset: true,
+  queue: true,
+  priority: true,
+  maxQueueTime: true,
+  pollConfig: true,
+  callbackConfig: true,
+};
+
+const REDACTED = /\[redacted\]|%5Bredacted%5D/i;
+
+export function isExportedTask(fields: Fields): fields is Fields & Task {
+  return typeof fields.id === 'string' && typeof fields.status === 'string' && Array.isArray(fields.attempts);
+}
+
+/** The request that makes the task again. It sends the target the same Idempotency-Key, as a retry would. */
+export function requestOfExported(task: Fields & Task): Fields {
+  const given = Object.entries(task).filter(([name, value]) => Object.hasOwn(REQUEST_FIELDS, name) && value !== null);
+  const request = Object.fromEntries(given);
+  return withHeaders({ ...request, headers: { 'Idempotency-Key': task.retryOf ?? task.id } }, task.headers);
+}
+
+/** Why the request cannot be sent, if it holds the mark that an export leaves in place of a credential. */
+export function findRedaction({ headers, targetUrl, onCompleteUrl, pollConfig }: Fields): string | undefined {
+  const isRedacted = ([, value]: [string, unknown]): boolean => REDACTED.test(JSON.stringify(value) ?? '');
+  const header = Object.entries(isObject(headers) ? headers : {}).find(isRedacted)?.[0];
+  if (header) return `The header ${header} is redacted. Put it back in the file, or set it for all with --header.`;
+  const field = Object.entries({ targetUrl, onCompleteUrl, pollConfig }).find(isRedacted)?.[0];
+  return field && `A credential in ${field} is redacted. Put it back in the file.`;
+}

@@ -1,0 +1,85 @@
+import { createScanner } from 'jsonc-parser';
+
+/** One task's text, which need not be valid JSON, and the line on which it starts. */
+export interface FileRecord {
+  line: number;
+  text: string;
+}
+
+const LINE_BREAK = /(\r\n?|\n)/;
+
+/** Cuts JSON Lines, a JSON array, or objects spread over several lines (as jq prints them) into records. */
+export async function* readRecords(pieces: AsyncIterable<string>): AsyncGenerator<FileRecord> {
+  const splitter = new Splitter();
+  let unfinished = '';
+  for await (const piece of pieces) {
+    // Scanned line by line, so that a broken string or a comment cannot swallow the lines after it.
+    const tokens = (unfinished + piece).split(LINE_BREAK).flatMap(tokensOf);
+    // The piece may end in the middle of its last token.
+    unfinished = tokens.pop() ?? '';
+    for (const token of tokens) splitter.take(token);
+    yield* splitter.records.splice(0);
+  }
+  splitter.take(unfinished);
+  splitter.end();
+  yield* splitter.records;
+}
+
+function tokensOf(text: string): string[] {
+  const scanner = createScanner(text);
+  const tokens: string[] = [];
+  while (scanner.getPosition() < text.length) {
+    scanner.scan();
+    tokens.push(text.slice(scanner.getTokenOffset(), scanner.getPosition()));
+  }
+  return tokens;
+}
+
+/** Follows the brackets alone. Whether a record is valid is for its parser to say, so a bad one spoils no other. */
+class Splitter {
+  readonly records: FileRecord[] = [];
+  #open: FileRecord | undefined;
+  #depth = 0;
+  #line = 1;
+  #atLineStart = true;
+  #inArray = false;
+
+  take(token: string): void {
+    const isLineBreak = token[0] === '\n' || token[0] === '\r';
+    // Outside an array, a brace in the first column starts a record, even if the last was never closed.
+    if (token === '{' && this.#atLineStart && !this.#inArray) this.#close();
+
+    if (this.#depth === 0 && (isLineBreak || this.#isBetweenRecords(token))) this.#close();
+    else if (this.#open || token.trim()) this.#append(token);
+
+    this.#atLineStart = isLineBreak;
+    if (isLineBreak) this.#line++;
+  }
+
+  end(): void {
+    // An array that stops between two tasks is a file that was cut short, and must not pass for a whole one.
+    if (this.#inArray) this.#open ??= { line: this.#line, text: '[' };
+    this.#close();
+  }
+
+  #isBetweenRecords(token: string): boolean {
+    if (token === ',') return this.#inArray || !this.#open;
+    if (token !== (this.#inArray ? ']' : '[') || (token === '[' && this.#open)) return false;
+    this.#inArray = !this.#inArray;
+    return true;
+  }
+
+  #append(token: string): void {
+    this.#open ??= { line: this.#line, text: '' };
+    this.#open.text += token;
+    if (token === '{' || token === '[') this.#depth++;
+    if ((token === '}' || token === ']') && this.#depth > 0) this.#depth--;
+    if (token === '}' && this.#depth === 0) this.#close();
+  }
+
+  #close(): void {
+    if (this.#open) this.records.push(this.#open);
+    this.#open = undefined;
+    this.#depth = 0;
+  }
+}

@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto';
+import type { TaskRequest } from '@holdline/client';
+import { isObject, oneLine, parseExactly } from '../exact-json.ts';
+import { withHeaders } from '../headers.ts';
+import { findRedaction, isExportedTask, requestOfExported } from './exported.ts';
+
+export interface ReadOptions {
+  header?: Record<string, string>;
+  label?: string;
+  includeDone?: boolean;
+}
+
+export type Reading = { request: TaskRequest } | { error: string } | { alreadyDone: true };
+
+/** Returns a reader for the records of one file, which must be given to it in order. */
+export function requestReader({ header, label = '', includeDone }: ReadOptions): (text: string) => Reading {
+  const keyOf = keyMaker(label);
+  return (text) => {
+    let fields: unknown;
+    try {
+      fields = parseExactly(text);
+    } catch (error) {
+      return { error: `Not valid JSON: ${(error as Error).message}.` };
+    }
+    if (!isObject(fields)) return { error: 'A task must be a JSON object, as in {"targetUrl": "https://..."}.' };
+
+    const exported = isExportedTask(fields) ? fields : undefined;
+    if (!includeDone && (exported?.status === 'completed' || exported?.retriedAs)) return { alreadyDone: true };
+    const request = withHeaders(exported ? requestOfExported(exported) : fields, header);
+    const error = findRedaction(request);
+    if (error) return { error };
+    request.idempotencyKey ??= keyOf(exported?.id ?? oneLine(text));
+    // The API checks the fields, and its message is reported with the line.
+    return { request: request as unknown as TaskRequest };
+  };
+}
+
+/**
+ * A key comes from the task's text and from how often that text came before. So it is the same in a second run, also
+ * after other lines were mended or moved, while two identical lines are two tasks.
+ */
+function keyMaker(label: string): (text: string) => string {
+  const timesSeen = new Map<string, number>();
+  return (text) => {
+    const digest = createHash('sha256').update(`${label}\n${text}`).digest().toString('base64url', 0, 18);
+    const times = (timesSeen.get(digest) ?? 0) + 1;
+    timesSeen.set(digest, times);
+    return `import-${digest}-${times}`;
+  };
+}

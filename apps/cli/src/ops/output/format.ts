@@ -1,0 +1,27 @@
+import ms from 'ms';
+
+export function number(value: number): string {
+  return value.toLocaleString('en-US');
+}
+
+/** As in `1 task` and `40,000 tasks`. */
+export function count(amount: number, noun: string): string {
+  return `${number(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function duration(seconds: number): string {
+  return ms(Math.round(seconds * 1000));
+}
+
+export function percent(share: number): string {
+  return `${Number((share * 100).toFixed(1))}%`;
+}
+
+/** An ISO time without its milliseconds. */
+export function time(iso: string): string {
+  return iso.replace(/\.\d+Z$/, 'Z');
+}
+
+export function shortened(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
+}

@@ -1,0 +1,6 @@
+import { newApiKey, newSigningSecret } from '../credentials.ts';
+import { print } from './output/print.ts';
+
+export function printSecret({ apiKey }: { apiKey?: boolean }): void {
+  print(apiKey ? newApiKey() : newSigningSecret());
+}

@@ -1,0 +1,78 @@
+import type { Task, TaskFilter } from '@holdline/client';
+// By its path, because core's index would load the whole server.
+import { routeOf } from '../../../../../packages/core/src/task/route.ts';
+import { connect, PATIENT } from '../client.ts';
+import { count, number, shortened, time } from '../output/format.ts';
+import { present } from '../output/json.ts';
+import { type OutputOptions, print } from '../output/print.ts';
+import { counting } from '../output/progress.ts';
+import { printTable } from '../output/table.ts';
+import { filterOf } from './filter.ts';
+
+const GROUPS_SHOWN = 20;
+const LONGEST_CAUSE = 80;
+
+interface FailureGroup {
+  route: string;
+  cause: string;
+  tasks: number;
+  retried: number;
+  outcomeUnknown: number;
+  firstCreatedAt: string;
+  lastCreatedAt: string;
+  /** The newest of them. */
+  exampleId: string;
+}
+
+export async function summariseFailures(options: TaskFilter & OutputOptions): Promise<void> {
+  const tasks = connect(PATIENT).tasks.list({ ...filterOf(options), status: options.status ?? ['failed', 'timeout'] });
+  const groups = new Map<string, FailureGroup>();
+  for await (const task of counting('Reading tasks', tasks)) {
+    const fresh = emptyGroup(task);
+    const key = `${fresh.route} ${fresh.cause}`;
+    const group = groups.get(key) ?? fresh;
+    groups.set(key, group);
+    group.tasks++;
+    if (task.retriedAs) group.retried++;
+    if (task.outcomeUnknown) group.outcomeUnknown++;
+    group.firstCreatedAt = task.createdAt;
+  }
+  const largestFirst = [...groups.values()].sort((a, b) => b.tasks - a.tasks);
+  present(options, largestFirst, groups.size > 0 ? printGroups : () => print('No failed task matches.'));
+}
+
+function emptyGroup(task: Task): FailureGroup {
+  return {
+    route: routeOf(task.targetUrl),
+    cause: causeOf(task),
+    tasks: 0,
+    retried: 0,
+    outcomeUnknown: 0,
+    firstCreatedAt: task.createdAt,
+    lastCreatedAt: task.createdAt,
+    exampleId: task.id,
+  };
+}
+
+/** The last attempt says it more briefly than the task, and in the same words however many attempts there were. */
+function causeOf({ attempts, error, status }: Task): string {
+  const last = attempts.at(-1);
+  if (status !== 'failed' || !last?.error) return error ?? status;
+  return last.outcome === 'http_error' ? `HTTP ${last.statusCode}` : last.error;
+}
+
+function printGroups(groups: FailureGroup[]): void {
+  printTable(groups.slice(0, GROUPS_SHOWN), {
+    TASKS: ({ tasks }) => number(tasks),
+    ROUTE: ({ route }) => route,
+    CAUSE: ({ cause }) => shortened(cause, LONGEST_CAUSE),
+    RETRIED: ({ retried }) => number(retried),
+    UNKNOWN: ({ outcomeUnknown }) => number(outcomeUnknown),
+    FIRST: ({ firstCreatedAt }) => time(firstCreatedAt),
+    LAST: ({ lastCreatedAt }) => time(lastCreatedAt),
+    EXAMPLE: ({ exampleId }) => exampleId,
+  });
+  if (groups.length > GROUPS_SHOWN) print(`And ${count(groups.length - GROUPS_SHOWN, 'smaller group')}; see --json.`);
+  print();
+  print('To replay a route: holdline tasks retry --route ROUTE --since FIRST --rate 50');
+}
