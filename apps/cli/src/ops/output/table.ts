@@ -1,14 +1,10 @@
-import Table from 'cli-table3';
+import Table from 'easy-table';
 import { print, printable } from './print.ts';
 
 export type Cell = string | number | null | undefined;
 
 /** Each column's heading, and how to read its cell from a row. */
 export type Columns<Row> = Record<string, (row: Row) => Cell>;
-
-const BORDERS = ['top', 'bottom', 'left', 'right', 'mid'].flatMap((side) =>
-  ['', '-mid', '-left', '-right'].map((part) => side + part),
-);
 
 export function printTable<Row>(rows: Row[], columns: Columns<Row>): void {
   printGrid([Object.keys(columns), ...rows.map((row) => Object.values(columns).map((read) => read(row)))]);
@@ -20,10 +16,10 @@ export function printFields(fields: Record<string, Cell>): void {
 }
 
 export function printGrid(rows: Cell[][]): void {
-  const table = new Table({
-    chars: { ...Object.fromEntries(BORDERS.map((name) => [name, ''])), middle: '  ' },
-    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
-  });
-  for (const row of rows) table.push(row.map((cell) => printable(`${cell ?? '-'}`)));
-  for (const line of table.toString().split('\n')) print(line.trimEnd());
+  const table = new Table();
+  for (const row of rows) {
+    for (const [column, cell] of row.entries()) table.cell(`${column}`, printable(`${cell ?? '-'}`));
+    table.newRow();
+  }
+  for (const line of table.print().trimEnd().split('\n')) print(line.trimEnd());
 }
