@@ -8,6 +8,19 @@ const CONNECTION_HELP = `
 Commands that talk to Holdline read HOLDLINE_URL and HOLDLINE_API_KEY.
 In the folder where holdline local runs, they need neither.`;
 
+/** Ends the process itself, since a connection to a Redis that is away would keep it alive. */
+async function runService(run: () => Promise<void>): Promise<void> {
+  const { StartupError } = await import('@holdline/core');
+  try {
+    await run();
+  } catch (error) {
+    if (!(error instanceof StartupError)) throw error;
+    console.error(error.message);
+    process.exit(1);
+  }
+  process.exit(0);
+}
+
 const program = new Command('holdline')
   .description('Makes slow or unreliable HTTP calls for your application.')
   .version(manifest.version)
@@ -19,7 +32,7 @@ program
   .description('run everything on this machine, with no settings')
   .action(async () => {
     const { local } = await import('./local/local.ts');
-    await local(process.env);
+    await runService(() => local(process.env));
   });
 
 program
@@ -28,7 +41,7 @@ program
   .option('--role <roles>', 'any of ingress, worker and dashboard, comma-separated', 'ingress,worker,dashboard')
   .action(async ({ role }: { role: string }) => {
     const { serve } = await import('./serve/serve.ts');
-    await serve({ roles: role, env: process.env });
+    await runService(() => serve({ roles: role, env: process.env }));
   });
 
 addTaskCommands(program);

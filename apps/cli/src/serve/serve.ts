@@ -1,0 +1,97 @@
+import type { Server } from 'node:http';
+import {
+  AddressGuard,
+  answerErrors,
+  type Config,
+  type Context,
+  type Crew,
+  createLogger,
+  Metrics,
+  Refusal,
+  readConfig,
+  StartupError,
+  Store,
+} from '@holdline/core';
+import { mountIngress } from '@holdline/ingress';
+import { createWorker } from '@holdline/worker';
+import express, { type Express } from 'express';
+import { closeServer, drainWorker } from './drain.ts';
+import { answerWhileStarting, mountHealth } from './health.ts';
+import { createHttpServer, isOnEveryAddress, listen } from './http-server.ts';
+import { aborted, StopSignals } from './stop-signals.ts';
+
+const ROLES = ['ingress', 'worker', 'dashboard'];
+
+export interface ServeOptions {
+  /** Comma-separated. */
+  roles: string;
+  env: NodeJS.ProcessEnv;
+  onReady?(url: string): void;
+}
+
+function readRoles(text: string): string[] {
+  const roles = text.split(',').map((role) => role.trim().toLowerCase());
+  const unknown = roles.find((role) => !ROLES.includes(role));
+  if (unknown !== undefined) throw new StartupError(`"${unknown}" is not a role. Use any of ${ROLES.join(', ')}.`);
+  return roles;
+}
+
+/** Undefined if the process is told to stop while it waits for Redis. */
+async function openContext(config: Config, url: string, stopping: AbortSignal): Promise<Context | undefined> {
+  const logger = createLogger(config.logLevel);
+  const metrics = new Metrics();
+  const opening = Store.open({ ...config, logger, onEndings: (endings) => metrics.countEndings(endings) });
+  const store = await Promise.race([opening, aborted(stopping)]);
+  if (!(store instanceof Store)) return undefined;
+  const guard = new AddressGuard(config.allowTargets);
+  return { config, store, guard, logger, metrics, stopping, publicUrl: config.publicUrl ?? url };
+}
+
+async function mountRoles(app: Express, roles: string[], context: Context, worker?: Crew): Promise<void> {
+  if (roles.includes('ingress')) mountIngress(app, context);
+  mountHealth(app, context, worker);
+  app.use(() => {
+    const hint = roles.includes('ingress')
+      ? '/openapi.json lists the API'
+      : 'This process does not have the ingress role';
+    throw new Refusal(404, 'not_found', `There is nothing at this path. ${hint}.`);
+  });
+  app.use(answerErrors(context.logger));
+}
+
+function assertReachable(server: Server, { host, publicUrl }: Config): void {
+  if (publicUrl || !isOnEveryAddress(server)) return;
+  throw new StartupError(
+    `HOST is ${host}, which no one can send a signal to. Set HOLDLINE_PUBLIC_URL to the URL at which callers reach Holdline.`,
+  );
+}
+
+/** Runs until SIGINT or SIGTERM, and resolves when it has stopped. The caller ends the process. */
+export async function serve(options: ServeOptions): Promise<void> {
+  const roles = readRoles(options.roles);
+  const config = readConfig(options.env);
+  const { stopping, hurrying } = new StopSignals();
+  const app = express().disable('x-powered-by');
+  const server = createHttpServer(app).on('request', answerWhileStarting);
+  const url = await listen(server, config.host, config.port);
+  let context: Context | undefined;
+  try {
+    if (roles.includes('ingress')) assertReachable(server, config);
+    context = await openContext(config, url, stopping);
+    if (!context) return;
+
+    const worker = roles.includes('worker') ? createWorker(context) : undefined;
+    await mountRoles(app, roles, context, worker);
+    await Promise.race([worker?.start(), aborted(stopping)]);
+    server.off('request', answerWhileStarting).on('request', app);
+    context.logger.info({ url, roles }, 'Holdline is ready');
+    options.onReady?.(url);
+
+    await aborted(stopping);
+    // The server stays open meanwhile, because a target may send its signal before it answers.
+    if (worker) await drainWorker(worker, context, hurrying);
+  } finally {
+    await closeServer(server);
+    context?.store.close();
+  }
+}

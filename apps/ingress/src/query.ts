@@ -1,0 +1,15 @@
+import type { Request } from 'express';
+import type { z } from 'zod';
+import { check } from './schemas/fields.ts';
+import { waitQuery } from './schemas/tasks.ts';
+
+/** A parameter with no value is absent, as when a form or a URL template leaves it blank. */
+export function readQuery<Value>(request: Request, schema: z.ZodType<Value>): Value {
+  const given = Object.entries(request.query).filter(([, value]) => value !== '');
+  return check(schema, Object.fromEntries(given), 'The query');
+}
+
+/** In seconds; 0 without `?wait`. */
+export function readWait(request: Request): number {
+  return (request.url.includes('?') && readQuery(request, waitQuery).wait) || 0;
+}

@@ -1,0 +1,24 @@
+import type { Request } from 'express';
+import { check } from './schemas/fields.ts';
+import { idempotencyKey } from './schemas/tasks.ts';
+
+export interface RequestHeaders {
+  idempotencyKey?: string;
+  traceparent?: string;
+}
+
+const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
+
+export function readHeaders({ headers }: Request): RequestHeaders {
+  const { 'idempotency-key': key, traceparent } = headers as Record<string, string | undefined>;
+  return {
+    idempotencyKey: key ? check(idempotencyKey, decodeKey(key), 'Idempotency-Key') : undefined,
+    traceparent: traceparent && TRACEPARENT.test(traceparent) ? traceparent : undefined,
+  };
+}
+
+/** Node reads header bytes as Latin-1; as UTF-8 they are the same key as in a body. */
+function decodeKey(key: string): string {
+  const decoded = Buffer.from(key, 'latin1').toString();
+  return decoded.includes('\ufffd') ? key : decoded;
+}

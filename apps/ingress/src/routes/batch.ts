@@ -1,0 +1,97 @@
+import { MAX_BATCH_BYTES, MAX_BATCH_TASKS, MAX_TASK_BYTES } from '@holdline/client/protocol';
+import {
+  type Context,
+  type Creation,
+  invalid,
+  type NewTask,
+  Refusal,
+  refusalJson,
+  splitArray,
+  type TaskRecord,
+  taskNotFound,
+  withField,
+} from '@holdline/core';
+import type { RequestHandler } from 'express';
+import { createdJson, sendList } from '../answers.ts';
+import { parseObject, parsing, readText, splitFields, tooLarge } from '../body.ts';
+import { toNewTask } from '../new-task.ts';
+import { type RequestHeaders, readHeaders } from '../request-headers.ts';
+import { check } from '../schemas/fields.ts';
+import { batchEnvelope } from '../schemas/tasks.ts';
+import { refuseIfStopping } from './create.ts';
+
+function asRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  throw error;
+}
+
+function splitBatch(text: string): string[] {
+  if (/^\s*\[/.test(text)) throw invalid('A batch is an object: {"tasks": [...]}.');
+  const texts = splitFields(text);
+  // The list stands in for itself, so that nothing of a large batch is parsed before its tasks are counted.
+  check(batchEnvelope, Object.fromEntries(Array.from(texts, ([name, value]) => [name, value[0] === '[' ? [] : value])));
+  const items = parsing(() => splitArray(texts.get('tasks') as string, MAX_BATCH_TASKS));
+  if (items.length > MAX_BATCH_TASKS)
+    throw invalid(`tasks may have at most ${MAX_BATCH_TASKS} entries. Split the batch.`);
+  return items;
+}
+
+/** Text that is not JSON refuses the whole batch, since its tasks cannot be told apart with certainty. */
+function readBatchItem(context: Context, text: string, sent: RequestHeaders): NewTask | Refusal {
+  if (Buffer.byteLength(text) > MAX_TASK_BYTES) return tooLarge(MAX_TASK_BYTES);
+  if (text[0] !== '{') {
+    parsing(() => JSON.parse(text));
+    return invalid('Each task must be a JSON object.');
+  }
+  const object = parseObject(text);
+  try {
+    return toNewTask(context, object, sent);
+  } catch (error) {
+    return asRefusal(error);
+  }
+}
+
+/** The results in order. Tasks that already existed are read a few at a time, since their results may be large. */
+async function* batchResults({ store }: Context, outcomes: (Creation | Refusal)[]): AsyncGenerator<string[]> {
+  const existing = outcomes.flatMap((outcome) => ('existing' in outcome ? outcome.existing : []));
+  const summaries = await store.reader.summaries(existing);
+  const kept = new Set(summaries.map(({ id }) => id));
+  const groups = store.reader.load(summaries);
+  let loaded: TaskRecord[] = [];
+  let results: string[] = [];
+  for (const outcome of outcomes) {
+    if (!('existing' in outcome)) {
+      results.push(outcome instanceof Refusal ? refusalJson(outcome) : createdJson(outcome.created));
+      continue;
+    }
+    if (loaded.length === 0 && kept.has(outcome.existing)) {
+      loaded = (await groups.next()).value ?? [];
+      if (results.length > 0) yield results;
+      results = [];
+    }
+    const task = loaded[0]?.id === outcome.existing ? loaded.shift() : undefined;
+    results.push(task ? withField(createdJson(task), 'repeated', 'true') : refusalJson(taskNotFound()));
+  }
+  yield results;
+}
+
+export function createBatch(context: Context): RequestHandler {
+  return async (request, response) => {
+    const { idempotencyKey: batchKey, traceparent } = readHeaders(request);
+    const items = splitBatch(await readText(request, MAX_BATCH_BYTES));
+    const tasks = items.map((text) => readBatchItem(context, text, { traceparent }));
+    tasks.forEach((task, index) => {
+      // A key on the whole request covers the tasks that have none of their own.
+      if (batchKey && !(task instanceof Refusal))
+        task.idempotency ??= { key: `${batchKey}#${index}`, request: items[index] as string };
+    });
+    refuseIfStopping(context);
+    const outcomes = await Promise.all(
+      tasks.map((task) => (task instanceof Refusal ? task : context.store.creator.create(task).catch(asRefusal))),
+    );
+    const refusals = outcomes.filter((outcome) => outcome instanceof Refusal);
+    const outage = refusals.length === outcomes.length && refusals.find(({ status }) => status === 503);
+    if (outage) throw outage;
+    await sendList(response, ['{"results":', '}'], batchResults(context, outcomes));
+  };
+}

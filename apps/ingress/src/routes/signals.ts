@@ -1,0 +1,90 @@
+import type { HttpResult } from '@holdline/client/protocol';
+import {
+  type Context,
+  isTokenOf,
+  Refusal,
+  readResult,
+  readStatus,
+  redactToken,
+  sendJson,
+  signalledJson,
+  splitArray,
+  splitObject,
+  type TaskRecord,
+  taskIdOfToken,
+  type Verdict,
+} from '@holdline/core';
+import type { Request, RequestHandler, Response } from 'express';
+import { parsing, readObject, readText } from '../body.ts';
+import { check } from '../schemas/fields.ts';
+import { signalRequest } from '../schemas/tasks.ts';
+
+type TokenHandler = RequestHandler<{ token: string }>;
+
+async function taskOfToken({ store }: Context, token: string): Promise<TaskRecord> {
+  const task = await store.reader.find(taskIdOfToken(token), 'spec');
+  if (task && isTokenOf(task, token)) return task;
+  throw new Refusal(404, 'not_found', 'No task has this token. Check that the whole URL was copied.');
+}
+
+async function readSignal(request: Request): Promise<Verdict> {
+  const { value, texts } = await readObject(request);
+  const { status, error } = check(signalRequest, value);
+  const sentence = error?.trim() ? error : 'The signal reported a failure.';
+  return { status, result: texts.get('result'), error: status === 'failed' ? sentence : undefined };
+}
+
+function sendSignalled(response: Response, task: TaskRecord): void {
+  sendJson(response, 200, `{"task":${signalledJson(task)}}`);
+}
+
+async function apply(
+  { store }: Context,
+  response: Response,
+  { id, spec }: TaskRecord,
+  verdict: Verdict,
+): Promise<void> {
+  const { status, result, error } = verdict;
+  const shown = { status, result: result && redactToken(result, spec), error: error && redactToken(error, spec) };
+  sendSignalled(response, await store.commands.signal(id, shown));
+}
+
+export function signalByToken(context: Context): TokenHandler {
+  return async (request, response) => {
+    const task = await taskOfToken(context, request.params.token);
+    await apply(context, response, task, await readSignal(request));
+  };
+}
+
+export function signalById(context: Context): RequestHandler<{ id: string }> {
+  return async (request, response) => {
+    const task = await context.store.reader.get(request.params.id, 'spec');
+    if (!task.spec.signal) {
+      throw new Refusal(409, 'not_waiting', 'This task takes no signal, because it was created without waitForSignal.');
+    }
+    await apply(context, response, task, await readSignal(request));
+  };
+}
+
+/** Some providers post a list of events. */
+async function readProviderJson(request: Request): Promise<string> {
+  const text = (await readText(request)).trim();
+  parsing(() => (text[0] === '[' ? splitArray(text) : splitObject(text)) && JSON.parse(text));
+  return text;
+}
+
+export function receiveCallback(context: Context): TokenHandler {
+  return async (request, response) => {
+    const task = await taskOfToken(context, request.params.token);
+    const rule = task.spec.callbackConfig;
+    if (!rule) throw new Refusal(404, 'not_found', 'This task has no callbackConfig. Send a signal to its signalUrl.');
+
+    const text = await readProviderJson(request);
+    const reading = readStatus(rule, text);
+    if (!reading) return sendSignalled(response, await context.store.reader.get(task.id, 'outcome'));
+    const body = reading.status === 'completed' ? readResult(rule, text) : text;
+    // Nothing in it varies between repeats of one callback, so that a repeat is the same signal.
+    const result: HttpResult = { statusCode: 200, headers: { 'content-type': 'application/json' }, body, duration: 0 };
+    await apply(context, response, task, { ...reading, result: JSON.stringify(result) });
+  };
+}

@@ -1,0 +1,68 @@
+// What comes of an attempt. Pure: docs/task-life.md has the same rules as a table.
+import type { HttpResult } from '@holdline/client/protocol';
+import {
+  type CallReport,
+  type Delivery,
+  redactToken,
+  retryAfterMs,
+  retryPauseMs,
+  type TaskSpec,
+  toMs,
+  toResult,
+} from '@holdline/core';
+import { pollProblem } from './polls.ts';
+
+function isWorthRetrying({ outcome, response }: Delivery, { retryOn }: TaskSpec): boolean {
+  if (!response) return outcome !== 'blocked';
+  return response.statusCode >= 500 || retryOn.includes(response.statusCode);
+}
+
+function afterSuccess(spec: TaskSpec, answer: HttpResult, text: string): CallReport {
+  const { pollConfig, maxWaitTime } = spec;
+  if (maxWaitTime) return { status: 'waiting', waitMs: toMs(maxWaitTime), response: text };
+  if (!pollConfig) return { status: 'completed', result: text };
+  const error = pollProblem(spec, pollConfig, answer);
+  if (error) return { status: 'failed', error, response: text, result: text };
+  return {
+    status: 'polling',
+    waitMs: toMs(pollConfig.maxDuration),
+    pauseMs: toMs(pollConfig.interval),
+    response: text,
+  };
+}
+
+function afterFailure(
+  spec: TaskSpec,
+  number: number,
+  delivery: Delivery,
+  answer?: HttpResult,
+  result?: string,
+): CallReport {
+  const { error } = delivery;
+  if (!isWorthRetrying(delivery, spec)) return { status: 'failed', error, result };
+  if (number > spec.maxRetries) {
+    return { status: 'failed', error: number > 1 ? `All ${number} attempts failed. ${error}` : error, result };
+  }
+  const pauseMs = Math.max(retryPauseMs(spec, number), retryAfterMs(answer?.headers['retry-after']));
+  return { status: 'delayed', pauseMs, result };
+}
+
+/** `number` is the attempt's, from 1. */
+export function judgeCall(spec: TaskSpec, number: number, delivery: Delivery): CallReport {
+  const { outcome, response, durationMs, error, unanswered } = delivery;
+  const answer = response && toResult(response, durationMs);
+  const text = answer && redactToken(JSON.stringify(answer), spec);
+  const report =
+    answer && text && outcome === 'success'
+      ? afterSuccess(spec, answer, text)
+      : afterFailure(spec, number, delivery, answer, text);
+  report.attempt = {
+    ms: Math.round(durationMs),
+    outcome,
+    code: response?.statusCode,
+    error: error && redactToken(error, spec),
+  };
+  report.error &&= redactToken(report.error, spec);
+  report.unanswered = unanswered || undefined;
+  return report;
+}

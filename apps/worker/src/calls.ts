@@ -1,0 +1,68 @@
+import {
+  type CallReport,
+  type Context,
+  type Courier,
+  type Delivery,
+  type Handler,
+  originOfRoute,
+  type TaskRecord,
+} from '@holdline/core';
+import { callRequest } from './call-request.ts';
+import { judgeCall } from './call-verdict.ts';
+import { poll } from './polls.ts';
+
+/** The lane of calls and polls. */
+export class CallHandler implements Handler<CallReport> {
+  constructor(
+    private readonly context: Context,
+    private readonly courier: Courier,
+  ) {}
+
+  async perform(task: TaskRecord, controller: AbortController): Promise<CallReport> {
+    const { spec, state } = task;
+    if (state.status === 'polling' && spec.pollConfig) {
+      return poll(task, spec.pollConfig, (request) => this.courier.send(request, controller));
+    }
+    const startedAt = state.attempts?.at(-1)?.at ?? 0;
+    this.context.metrics.heldBack.observe((startedAt - (state.dueAt ?? startedAt)) / 1000);
+    return this.conclude(task, await this.courier.send(callRequest(task), controller));
+  }
+
+  interrupted(task: TaskRecord): CallReport {
+    const attempt = task.state.attempts?.at(-1);
+    // Its last attempt is over, so what was in flight is a poll, which is simply made again.
+    if (!attempt || attempt.outcome) return { status: 'polling', pauseMs: 0 };
+    const error = 'The worker that made the call was lost before it reported an answer.';
+    return this.conclude(task, {
+      outcome: 'interrupted',
+      error,
+      unanswered: true,
+      durationMs: Math.max(Date.now() - attempt.at, 0),
+    });
+  }
+
+  private conclude({ id, spec, state }: TaskRecord, delivery: Delivery): CallReport {
+    const { metrics, store, logger } = this.context;
+    const { outcome, durationMs, response } = delivery;
+    const attempt = state.attempts?.length ?? 1;
+    metrics.attempts.inc({ outcome });
+    // The other two outcomes say nothing about the target.
+    if (outcome !== 'interrupted' && outcome !== 'blocked') {
+      metrics.callDuration.observe(durationMs / 1000);
+      store.destinations.observe(state.route, outcome, outcome === 'timeout' ? spec.timeout * 1000 : durationMs);
+    }
+    if (outcome !== 'success') {
+      const origin = originOfRoute(state.route);
+      const details = {
+        task: id,
+        attempt,
+        origin,
+        outcome,
+        statusCode: response?.statusCode,
+        durationMs: Math.round(durationMs),
+      };
+      logger.warn(details, 'An attempt failed');
+    }
+    return judgeCall(spec, attempt, delivery);
+  }
+}

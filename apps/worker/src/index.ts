@@ -1,0 +1,16 @@
+import { type Context, Courier, Crew, Signer } from '@holdline/core';
+import { CallHandler } from './calls.ts';
+import { WebhookHandler } from './webhooks.ts';
+
+/** The worker role: makes calls, polls and webhooks, and runs the timers. */
+export function createWorker(context: Context): Crew {
+  const { config, store, guard, logger } = context;
+  const courier = new Courier(guard, new Signer(config.signingSecrets));
+  return new Crew(store, {
+    limits: config.limits,
+    retention: config.retention,
+    logger,
+    calls: new CallHandler(context, courier),
+    webhooks: new WebhookHandler(context, courier),
+  });
+}

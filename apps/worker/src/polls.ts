@@ -1,0 +1,89 @@
+import type { HttpResult } from '@holdline/client/protocol';
+import {
+  type CallReport,
+  type Delivery,
+  fillTemplate,
+  type Outgoing,
+  type PollRule,
+  parseAddress,
+  readResult,
+  readStatus,
+  retryAfterMs,
+  type TaskRecord,
+  type TaskSpec,
+  TemplateError,
+  toMs,
+  toResult,
+} from '@holdline/core';
+import { callersHeaders } from './call-request.ts';
+
+type Send = (request: Outgoing) => Promise<Delivery>;
+
+const PASSING_CLIENT_ERRORS = [408, 429];
+
+/** Why the call's answer cannot be polled on, if it cannot. */
+export function pollProblem(spec: TaskSpec, rule: PollRule, answer: HttpResult): string | undefined {
+  try {
+    for (const template of [rule.urlTemplate, rule.resultUrlTemplate]) {
+      if (template) fillTemplate(template, answer, spec.targetUrl);
+    }
+    return undefined;
+  } catch (error) {
+    if (error instanceof TemplateError) return error.message;
+    throw error;
+  }
+}
+
+function pollRequest(task: TaskRecord, rule: PollRule, template: string): Outgoing {
+  const { id, spec } = task;
+  const url = fillTemplate(template, JSON.parse(task.response ?? '{}'), spec.targetUrl);
+  const target = parseAddress(spec.targetUrl);
+  const forwards = rule.forwardAuth && parseAddress(url).origin === target.origin;
+  return {
+    method: 'GET',
+    url,
+    headers: ['holdline-task-id', id],
+    privateHeaders: forwards ? callersHeaders(task) : undefined,
+    authorization: forwards ? target.authorization : undefined,
+    timeout: spec.timeout,
+    followRedirects: true,
+    maxResponseBytes: spec.maxResponseBytes,
+  };
+}
+
+function notYet(rule: PollRule, answer?: HttpResult): CallReport {
+  return { status: 'polling', pauseMs: Math.max(toMs(rule.interval), retryAfterMs(answer?.headers['retry-after'])) };
+}
+
+function failed(error: string, answer?: HttpResult): CallReport {
+  return { status: 'failed', error, result: answer && JSON.stringify(answer) };
+}
+
+/** A 2xx answer, or what comes of having none. */
+async function fetchAnswer(
+  task: TaskRecord,
+  rule: PollRule,
+  template: string,
+  send: Send,
+): Promise<HttpResult | CallReport> {
+  const { outcome, response, durationMs, error } = await send(pollRequest(task, rule, template));
+  const answer = response && toResult(response, durationMs);
+  if (answer && outcome === 'success') return answer;
+  const code = answer?.statusCode ?? 0;
+  const isFinal = outcome === 'blocked' || (code >= 400 && code < 500 && !PASSING_CLIENT_ERRORS.includes(code));
+  return isFinal ? failed(`A poll failed. ${error}`, answer) : notYet(rule, answer);
+}
+
+export async function poll(task: TaskRecord, rule: PollRule, send: Send): Promise<CallReport> {
+  const progress = await fetchAnswer(task, rule, rule.urlTemplate, send);
+  if ('status' in progress) return progress;
+  if (progress.truncated) return failed("A poll's answer is too long to read. Raise maxResponseBytes.", progress);
+
+  const reading = readStatus(rule, progress.body);
+  if (!reading) return notYet(rule, progress);
+  if (reading.status === 'failed') return failed(reading.error, progress);
+
+  const answer = rule.resultUrlTemplate ? await fetchAnswer(task, rule, rule.resultUrlTemplate, send) : progress;
+  if ('status' in answer) return answer;
+  return { status: 'completed', result: JSON.stringify({ ...answer, body: readResult(rule, answer.body) }) };
+}

@@ -1,0 +1,84 @@
+import {
+  type Context,
+  type Courier,
+  type Delivery,
+  type Handler,
+  originOfRoute,
+  retryAfterMs,
+  type TaskRecord,
+  type TaskState,
+  WEBHOOK_PATIENCE_MS,
+  type WebhookReport,
+  webhookJson,
+  webhookPauseMs,
+} from '@holdline/core';
+
+type Webhook = NonNullable<TaskState['webhook']>;
+
+const TIMEOUT_SECONDS = 15;
+/** Only the status of the answer matters. A short body is read to its end so that the connection can be used again. */
+const MAX_ANSWER_BYTES = 64 * 1024;
+
+export function judgeWebhook({ attempts, since, slim }: Webhook, delivery: Delivery, now = Date.now()): WebhookReport {
+  const { outcome, response, error } = delivery;
+  const code = response?.statusCode ?? 0;
+  if (outcome === 'success') return { status: 'delivered' };
+  if (outcome === 'blocked' || code === 410 || (code >= 300 && code < 400)) return { status: 'failed', error };
+  if (code === 413 && !slim) return { status: 'pending', error, slim: true, pauseMs: 0 };
+  // The receiver is not at fault, so it is not kept waiting.
+  if (outcome === 'interrupted') return { status: 'pending', error, pauseMs: 0 };
+  if (now - since >= WEBHOOK_PATIENCE_MS) return { status: 'failed', error };
+  const asked = retryAfterMs(response?.headers['retry-after']?.toString(), now);
+  return { status: 'pending', error, pauseMs: Math.max(webhookPauseMs(attempts), asked) };
+}
+
+/** The lane of completion webhooks. */
+export class WebhookHandler implements Handler<WebhookReport> {
+  constructor(
+    private readonly context: Context,
+    private readonly courier: Courier,
+  ) {}
+
+  async perform(task: TaskRecord, controller: AbortController): Promise<WebhookReport> {
+    const { id, spec, state } = task;
+    const delivery = await this.courier.send(
+      {
+        method: 'POST',
+        url: spec.onCompleteUrl as string,
+        body: Buffer.from(webhookJson(task)),
+        headers: spec.traceparent
+          ? ['holdline-task-id', id, 'traceparent', spec.traceparent]
+          : ['holdline-task-id', id],
+        message: { kind: 'webhook', name: `${id}-${state.webhook?.round}` },
+        timeout: TIMEOUT_SECONDS,
+        followRedirects: spec.followRedirects,
+        maxResponseBytes: MAX_ANSWER_BYTES,
+      },
+      controller,
+    );
+    return this.conclude(task, delivery);
+  }
+
+  interrupted(task: TaskRecord): WebhookReport {
+    const error = 'The worker that sent the webhook was lost before it reported an answer.';
+    return this.conclude(task, { outcome: 'interrupted', error, durationMs: 0 });
+  }
+
+  private conclude({ id, state }: TaskRecord, delivery: Delivery): WebhookReport {
+    const { outcome, durationMs, response } = delivery;
+    const report = judgeWebhook(state.webhook as Webhook, delivery);
+    this.context.metrics.webhookAttempts.inc({ outcome });
+    if (report.status !== 'delivered') {
+      const origin = originOfRoute(state.webhookRoute as string);
+      const details = {
+        task: id,
+        origin,
+        outcome,
+        statusCode: response?.statusCode,
+        durationMs: Math.round(durationMs),
+      };
+      this.context.logger.warn(details, report.status === 'failed' ? 'A webhook was given up' : 'A webhook failed');
+    }
+    return report;
+  }
+}

@@ -1,0 +1,28 @@
+/** A request that is turned down. Its message says what is wrong and what to do. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    /** In seconds. */
+    readonly retryAfter?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** A reason not to start. Its message names the remedy. */
+export class StartupError extends Error {}
+
+export function invalid(message: string): Refusal {
+  return new Refusal(400, 'invalid_request', message);
+}
+
+export function taskNotFound(): Refusal {
+  return new Refusal(404, 'not_found', 'No task has this id. Check it; an ended task is dropped after its retention.');
+}
+
+export function storeUnavailable(): Refusal {
+  const remedy = 'Try again; repeat a create with the same Idempotency-Key, since it may have been stored.';
+  return new Refusal(503, 'store_unavailable', `Redis is not answering. ${remedy}`, 1);
+}

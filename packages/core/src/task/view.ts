@@ -1,0 +1,109 @@
+// A task as JSON text for callers. Text, because the payload, the metadata and results go in as they were written.
+import { type Attempt, isEnding, type SignalledTask, type Task } from '@holdline/client/protocol';
+import { withField } from '../json/raw.ts';
+import { createdAt } from './id.ts';
+import type { AttemptState, TaskRecord } from './record.ts';
+import { redactRequestHeaders, redactUrl } from './redact.ts';
+import type { PollRule } from './spec.ts';
+
+type TextFields = 'headers' | 'payload' | 'body' | 'metadata' | 'result' | 'response' | 'lateSignal';
+
+function iso(time: number): string {
+  return new Date(time).toISOString();
+}
+
+function isoOrNull(time: number | null | undefined): string | null {
+  return time ? iso(time) : null;
+}
+
+function showAttempt({ at, ms, outcome, code, error }: AttemptState, index: number): Attempt {
+  return {
+    number: index + 1,
+    startedAt: iso(at),
+    durationMs: ms ?? null,
+    outcome: outcome ?? null,
+    statusCode: code ?? null,
+    error: error ?? null,
+  };
+}
+
+function showPollConfig(config: PollRule): PollRule {
+  const { urlTemplate, resultUrlTemplate } = config;
+  return {
+    ...config,
+    urlTemplate: redactUrl(urlTemplate),
+    resultUrlTemplate: resultUrlTemplate && redactUrl(resultUrlTemplate),
+  };
+}
+
+function plainFields({ id, spec, state }: TaskRecord): Omit<Task, TextFields> {
+  const { status, attempts = [], webhook } = state;
+  return {
+    id,
+    status,
+    targetUrl: redactUrl(spec.targetUrl),
+    method: spec.method,
+    timeout: spec.timeout,
+    maxRetries: spec.maxRetries,
+    retryBackoff: spec.retryBackoff,
+    retryDelay: spec.retryDelay,
+    retryOn: spec.retryOn,
+    followRedirects: spec.followRedirects,
+    maxResponseBytes: spec.maxResponseBytes,
+    waitForSignal: spec.signal !== null,
+    maxWaitTime: spec.maxWaitTime,
+    onCompleteUrl: spec.onCompleteUrl && redactUrl(spec.onCompleteUrl),
+    delayUntil: isoOrNull(spec.delayUntil),
+    preset: spec.preset,
+    queue: spec.queue,
+    priority: spec.priority,
+    maxQueueTime: spec.maxQueueTime,
+    pollConfig: spec.pollConfig && showPollConfig(spec.pollConfig),
+    callbackConfig: spec.callbackConfig,
+    retryCount: Math.max(attempts.length - 1, 0),
+    attempts: attempts.map(showAttempt),
+    error: state.error ?? null,
+    outcomeUnknown: state.unanswered === true && isEnding(status) && status !== 'completed',
+    retryOf: state.retryOf ?? null,
+    retriedAs: state.retriedAs ?? null,
+    webhook: webhook ? { status: webhook.status, attempts: webhook.attempts, error: webhook.error ?? null } : null,
+    createdAt: iso(createdAt(id)),
+    startedAt: isoOrNull(attempts[0]?.at),
+    nextAttemptAt: status === 'delayed' ? isoOrNull(state.dueAt) : null,
+    waitExpiresAt: attempts.length > 0 ? isoOrNull(state.deadline) : null,
+    completedAt: isoOrNull(state.endedAt),
+  };
+}
+
+function lateSignal({ state: { late }, lateResult = 'null' }: TaskRecord): string {
+  if (!late) return 'null';
+  const fields = { status: late.status, error: late.error ?? null, receivedAt: iso(late.at) };
+  return withField(JSON.stringify(fields), 'result', lateResult);
+}
+
+/** All but the request's headers and body, and without the closing brace. */
+function opening(task: TaskRecord): string {
+  const { spec, result = 'null', response = 'null' } = task;
+  const plain = JSON.stringify(plainFields(task)).slice(0, -1);
+  return `${plain},"metadata":${spec.metadata},"result":${result},"response":${response},"lateSignal":${lateSignal(task)}`;
+}
+
+export function taskJson(task: TaskRecord): string {
+  const { spec, body } = task;
+  const headers = JSON.stringify(redactRequestHeaders(spec.headers));
+  const content = spec.content === 'body' ? `"body":${JSON.stringify(body)}` : `"payload":${body ?? 'null'}`;
+  return `${opening(task)},"headers":${headers},${content}}`;
+}
+
+export function webhookJson(task: TaskRecord): string {
+  const { id, spec, state } = task;
+  const fields = state.webhook?.slim ? `${opening({ id, spec, state })},"resultOmitted":true` : opening(task);
+  return `{"event":"task.${state.status}","task":${fields}}}`;
+}
+
+/** The holder of a token is not shown the request. */
+export function signalledJson(task: TaskRecord): string {
+  const { id, status, error, createdAt, startedAt, waitExpiresAt, completedAt } = plainFields(task);
+  const fields: Omit<SignalledTask, 'result'> = { id, status, error, createdAt, startedAt, waitExpiresAt, completedAt };
+  return withField(JSON.stringify(fields), 'result', (isEnding(status) && task.result) || 'null');
+}
