@@ -42,7 +42,10 @@ function Tasks.edit(id)
 end
 
 function Tasks.add(id, task)
-  return markChanged(remember(id, task))
+  local entry = remember(id, task)
+  -- It is in no index yet.
+  entry.status = nil
+  return markChanged(entry)
 end
 
 function Tasks.setPart(task, part, text)
