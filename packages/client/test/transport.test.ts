@@ -93,6 +93,16 @@ test('createMany halves a batch that a proxy finds too large', async () => {
   expect(results.map((result) => result.task?.id)).toEqual(payloads.with(20, undefined));
 });
 
+test('createMany sends again the tasks that met an outage, and only those', async () => {
+  const [first, second, invalid] = [{ task: { id: 't1' } }, { task: { id: 't2' } }, { code: 'invalid_request' }];
+  const api = await target(
+    replyJson({ results: [first, { code: 'store_unavailable' }, invalid] }),
+    replyJson({ results: [second] }),
+  );
+  expect(await clientOf(api.origin).tasks.createMany(times(3, () => REQUEST))).toEqual([first, second, invalid]);
+  expect(api.calls[1].json.tasks).toEqual([api.calls[0].json.tasks[1]]);
+});
+
 test('a createMany that stops hands back the rest with their keys', async () => {
   const accept = (response, call) => replyJson({ results: call.json.tasks.map(() => ({ task: {} })) })(response, call);
   const api = await target(accept, refusal(503, 'store_unavailable'));

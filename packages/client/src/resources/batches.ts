@@ -24,8 +24,22 @@ export function* splitIntoBatches(
   if (batch.length > 0) yield batch;
 }
 
-/** A batch that is refused whole, for one task in it or by a proxy with a lower limit, is sent again in halves. */
+/** Resolves with each task's result, once none is left that a further try could change. */
 export async function sendBatch(
+  transport: Transport,
+  tasks: string[],
+  options?: RequestOptions,
+): Promise<BatchResult[]> {
+  const results = await sendWholeOrHalved(transport, tasks, options);
+  const putOff = tasks.filter((_, index) => isPutOff(results[index]));
+  // When all are put off the API answers 503, which the transport repeats after a pause; so this ends.
+  if (putOff.length === 0 || putOff.length === tasks.length) return results;
+  const later = await sendBatch(transport, putOff, options);
+  return results.map((result) => (isPutOff(result) && later.shift()) || result);
+}
+
+/** A batch that is refused whole, for one task in it or by a proxy with a lower limit, is sent again in halves. */
+async function sendWholeOrHalved(
   transport: Transport,
   tasks: string[],
   options?: RequestOptions,
@@ -37,7 +51,12 @@ export async function sendBatch(
     if (!hasStatus(error, 400, 413)) throw error;
     if (tasks.length === 1) return [{ error: error.message, code: error.code }];
     const half = Math.ceil(tasks.length / 2);
-    const first = await sendBatch(transport, tasks.slice(0, half), options);
-    return [...first, ...(await sendBatch(transport, tasks.slice(half), options))];
+    const first = await sendWholeOrHalved(transport, tasks.slice(0, half), options);
+    return [...first, ...(await sendWholeOrHalved(transport, tasks.slice(half), options))];
   }
+}
+
+/** A 503 for one task. It may have been stored all the same, so it must not be reported as refused. */
+function isPutOff(result: BatchResult | undefined): boolean {
+  return result !== undefined && 'code' in result && ['store_unavailable', 'store_full'].includes(result.code);
 }

@@ -38,7 +38,12 @@ export function parseInfo(text: string): Record<string, string | undefined> {
 
 /** Asks the server what it is, or fails at once. */
 async function probeMode(options: Options): Promise<string | undefined> {
-  const probe = new Redis({ ...options, enableReadyCheck: false, retryStrategy: () => null, sentinelRetryStrategy: () => null });
+  const probe = new Redis({
+    ...options,
+    enableReadyCheck: false,
+    retryStrategy: () => null,
+    sentinelRetryStrategy: () => null,
+  });
   const failed = new Promise<never>((_, reject) => probe.on('error', reject));
   try {
     const info = parseInfo(await Promise.race([probe.info('server'), failed]));

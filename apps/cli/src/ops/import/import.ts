@@ -9,7 +9,7 @@ import { streamText } from '../read-text.ts';
 import { type FileRecord, readRecords } from './records.ts';
 import { type Reading, type ReadOptions, requestReader } from './requests.ts';
 
-type Entry = Reading & { line: number };
+type Entry = Reading & { line: number; size: number };
 
 interface Summary {
   created: number;
@@ -23,7 +23,7 @@ interface Summary {
 export async function importTasks(file: string, options: ReadOptions & OutputOptions): Promise<void> {
   const holdline = connect(PATIENT);
   const summary: Summary = { created: 0, repeated: 0, skipped: 0, failed: [] };
-  const batches = batchesOf(counting('Importing', readRecords(streamText(file))), requestReader(options));
+  const batches = batchesOf(counting('Importing', entriesOf(readRecords(streamText(file)), options)));
   try {
     // Batches go in one at a time, which keeps a queue's order; the next is read while the server works.
     for (let next = await batches.next(); !next.done; ) {
@@ -41,16 +41,24 @@ export async function importTasks(file: string, options: ReadOptions & OutputOpt
   if (summary.failed.length > 0) process.exitCode = 1;
 }
 
-async function* batchesOf(
-  records: AsyncIterable<FileRecord>,
-  read: (text: string) => Reading,
-): AsyncGenerator<Entry[]> {
+async function* entriesOf(records: AsyncIterable<FileRecord>, options: ReadOptions): AsyncGenerator<Entry> {
+  const read = requestReader(options);
+  // An export is newest first, which would turn a queue back to front.
+  const queued: (Entry & { turn: string })[] = [];
+  for await (const { line, text } of records) {
+    const entry = { line, size: text.length, ...read(text) };
+    if ('turn' in entry && entry.turn) queued.push({ ...entry, turn: entry.turn });
+    else yield entry;
+  }
+  yield* queued.sort((a, b) => (a.turn < b.turn ? -1 : 1));
+}
+
+async function* batchesOf(entries: AsyncIterable<Entry>): AsyncGenerator<Entry[]> {
   let batch: Entry[] = [];
   let size = 0;
-  for await (const { line, text } of records) {
-    batch.push({ line, ...read(text) });
-    size += text.length;
-    if (batch.length === MAX_BATCH_TASKS || size >= MAX_BATCH_BYTES) {
+  for await (const entry of entries) {
+    size += entry.size;
+    if (batch.push(entry) === MAX_BATCH_TASKS || size >= MAX_BATCH_BYTES) {
       yield batch;
       batch = [];
       size = 0;

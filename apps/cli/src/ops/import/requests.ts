@@ -10,7 +10,14 @@ export interface ReadOptions {
   includeDone?: boolean;
 }
 
-export type Reading = { request: TaskRequest } | { error: string } | { alreadyDone: true };
+export type Reading =
+  | {
+      request: TaskRequest;
+      /** For an exported task of a queue: text that sorts in the order in which the queue accepted them. */
+      turn?: string;
+    }
+  | { error: string }
+  | { alreadyDone: true };
 
 /** Returns a reader for the records of one file, which must be given to it in order. */
 export function requestReader({ header, label = '', includeDone }: ReadOptions): (text: string) => Reading {
@@ -31,7 +38,7 @@ export function requestReader({ header, label = '', includeDone }: ReadOptions):
     if (error) return { error };
     request.idempotencyKey ??= keyOf(exported?.id ?? oneLine(text));
     // The API checks the fields, and its message is reported with the line.
-    return { request: request as unknown as TaskRequest };
+    return { request: request as unknown as TaskRequest, turn: exported?.queue ? exported.id : undefined };
   };
 }
 
