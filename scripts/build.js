@@ -1,4 +1,5 @@
-// Bundles the workspaces into dist/. Third-party packages stay external: Bull Board finds its UI files at run time.
+// Bundles the workspaces into dist/, then builds the SDK.
+// Third-party packages stay external: Bull Board finds its UI files at run time.
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -20,3 +21,4 @@ await build({
   logLevel: 'warning',
 });
 cpSync('packages/core/src/store/lua', 'dist/lua', { recursive: true });
+await import('../packages/client/build.js');
