@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import {
   chmodSync,
   existsSync,
@@ -13,6 +12,7 @@ import { join, resolve } from 'node:path';
 import { StartupError } from '@holdline/core';
 import { tryLock } from 'fs-native-extensions';
 import { z } from 'zod';
+import { newApiKey, newSigningSecret } from '../credentials.ts';
 
 const credentialsSchema = z.object({ apiKey: z.string(), signingSecret: z.string() });
 type Credentials = z.infer<typeof credentialsSchema>;
@@ -48,12 +48,7 @@ function openLockFile(folder: string): number {
 /** Made at the first start, and the same ever after. */
 export function generatedCredentials(folder: string): Credentials {
   const file = join(folder, 'generated.json');
-  if (!existsSync(file)) {
-    writeJson(file, {
-      apiKey: randomBytes(24).toString('hex'),
-      signingSecret: `whsec_${randomBytes(32).toString('base64')}`,
-    });
-  }
+  if (!existsSync(file)) writeJson(file, { apiKey: newApiKey(), signingSecret: newSigningSecret() });
   try {
     return credentialsSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
   } catch {

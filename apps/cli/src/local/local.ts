@@ -21,7 +21,7 @@ export async function local(env: NodeJS.ProcessEnv): Promise<void> {
         REDIS_URL: redis?.url ?? env.REDIS_URL,
         HOLDLINE_API_KEY: apiKeys,
         HOLDLINE_SIGNING_SECRET: signingSecrets,
-        HOLDLINE_ALLOW_TARGETS: [env.HOLDLINE_ALLOW_TARGETS, ...LOOPBACK].filter(Boolean).join(','),
+        HOLDLINE_ALLOW_TARGETS: allowedTargets(env),
       },
       onReady: (url: string): void => {
         const file = publishConnection(folder, { url, apiKey: newest(apiKeys), signingSecret: newest(signingSecrets) });
@@ -31,6 +31,11 @@ export async function local(env: NodeJS.ProcessEnv): Promise<void> {
   } finally {
     await redis?.stop();
   }
+}
+
+/** HOST is among them because the first task that the welcome offers calls Holdline itself. */
+function allowedTargets(env: NodeJS.ProcessEnv): string {
+  return [env.HOLDLINE_ALLOW_TARGETS, env.HOST, ...LOOPBACK].filter(Boolean).join(',');
 }
 
 function newest(rotation: string): string {

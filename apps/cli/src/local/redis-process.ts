@@ -57,6 +57,8 @@ export async function launchRedis(launch: RedisLaunch): Promise<{ ended: Promise
 /** Redis inherits the lock, so it comes free only when the last run's server has really gone. */
 async function lockFolder(folder: string): Promise<number> {
   const lock = openSync(join(folder, 'redis.lock'), 'a', 0o600);
+  if (tryLock(lock)) return lock;
+  console.error('Waiting for the Redis of an earlier run to stop ...');
   const deadline = Date.now() + HANDOVER_LIMIT_MS;
   while (!tryLock(lock)) {
     if (Date.now() > deadline) {

@@ -7,10 +7,8 @@ export async function unpackCondaValkey({ manager, folder, scratch, env }: Downl
   const fromCondaForgeOnly = ['--override-channels', '--channel', 'conda-forge'];
   await run(manager, ['create', '--yes', '--quiet', '--prefix', folder, ...fromCondaForgeOnly, 'valkey-server'], {
     ...env,
-    // The user's own package cache and list of environments stay as they are.
+    // The downloads go to the scratch folder, not into the package cache that the user keeps.
     CONDA_PKGS_DIRS: join(scratch, 'packages'),
     MAMBA_ROOT_PREFIX: scratch,
-    CONDA_REGISTER_ENVS: 'false',
-    MAMBA_REGISTER_ENVS: 'false',
   });
 }
