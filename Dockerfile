@@ -1,0 +1,20 @@
+FROM node:24-slim AS build
+WORKDIR /source
+COPY . .
+# A clone's .npmrc keeps the build tools installed; the image must be able to leave them out.
+RUN npm ci --ignore-scripts \
+  && npm run build \
+  && rm .npmrc \
+  && npm ci --ignore-scripts --omit=dev --workspaces=false
+
+FROM node:24-slim
+WORKDIR /opt/holdline
+COPY --from=build /source/node_modules node_modules
+COPY --from=build /source/package.json /source/LICENSE ./
+COPY --from=build /source/bin bin
+COPY --from=build /source/dist dist
+ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000
+USER node
+EXPOSE 3000
+ENTRYPOINT ["node", "bin/holdline.js"]
+CMD ["serve"]

@@ -1,0 +1,84 @@
+# Copy .env.example to .env, fill it in, then: docker compose up --build --detach --wait
+name: holdline
+
+x-holdline: &holdline
+  build: .
+  restart: unless-stopped
+  read_only: true
+  cap_drop: [ALL]
+  depends_on:
+    redis:
+      condition: service_healthy
+  environment:
+    REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env, as .env.example shows}@redis:6379
+    HOLDLINE_API_KEY: ${HOLDLINE_API_KEY:?set it in .env, as .env.example shows}
+    HOLDLINE_SIGNING_SECRET: ${HOLDLINE_SIGNING_SECRET:?set it in .env, as .env.example shows}
+    HOLDLINE_PUBLIC_URL: ${HOLDLINE_PUBLIC_URL:-http://127.0.0.1:3000}
+    HOLDLINE_READ_KEY:
+    HOLDLINE_ALLOW_TARGETS:
+    HOLDLINE_RETENTION:
+    # Keep this below stop_grace_period, or a stop ends in SIGKILL.
+    HOLDLINE_DRAIN: "300"
+  stop_grace_period: 330s
+  # Each call in flight is a socket.
+  ulimits:
+    nofile: 65536
+  healthcheck:
+    test:
+      - CMD
+      - node
+      - -e
+      - "fetch('http://127.0.0.1:' + process.env.PORT + '/readyz').then((answer) => process.exit(answer.ok ? 0 : 1))"
+    interval: 10s
+    timeout: 5s
+    start_period: 30s
+
+services:
+  redis:
+    image: redis:8-alpine
+    restart: unless-stopped
+    command:
+      - redis-server
+      - --appendonly
+      - "yes"
+      - --appendfsync
+      - always
+      - --save
+      - ""
+      - --maxmemory
+      - ${REDIS_MAXMEMORY:-2gb}
+      - --maxmemory-policy
+      - noeviction
+      - --requirepass
+      - ${REDIS_PASSWORD:?}
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?}
+    volumes:
+      - redis-data:/data
+    healthcheck:
+      test: ["CMD-SHELL", "redis-cli ping | grep -q PONG"]
+      interval: 5s
+      timeout: 3s
+      # Loading a large append-only file takes a while.
+      start_period: 5m
+
+  ingress:
+    <<: *holdline
+    command: [serve, --role, ingress]
+    ports:
+      - 127.0.0.1:3000:3000
+
+  worker:
+    <<: *holdline
+    command: [serve, --role, worker]
+    deploy:
+      replicas: 2
+
+  dashboard:
+    <<: *holdline
+    command: [serve, --role, dashboard]
+    ports:
+      - 127.0.0.1:3001:3000
+
+volumes:
+  redis-data:
