@@ -49,6 +49,8 @@ async function openContext(config: Config, url: string, stopping: AbortSignal): 
 
 async function mountRoles(app: Express, roles: string[], context: Context, worker?: Crew): Promise<void> {
   if (roles.includes('ingress')) mountIngress(app, context);
+  // Loaded on demand, so that the other roles do without Bull Board.
+  if (roles.includes('dashboard')) (await import('@holdline/dashboard')).mountDashboard(app, context);
   mountHealth(app, context, worker);
   app.use(() => {
     const hint = roles.includes('ingress')

@@ -1,0 +1,61 @@
+import type { JobStatus, QueueJob, QueueJobJson } from '@bull-board/api/typings/app';
+import type { Task } from '@holdline/client/protocol';
+import type { Context } from '@holdline/core';
+import { headline, history } from './story.ts';
+import { TAB_OF } from './tabs.ts';
+import { refuseAction } from './unsupported.ts';
+
+function epochMs(time: string | null): number | undefined {
+  return time ? Date.parse(time) : undefined;
+}
+
+/** A task in the shape of the job that Bull Board expects. */
+export class TaskJob implements QueueJob {
+  readonly id: string;
+  readonly opts: { attempts: number; delay?: number };
+  readonly promote = refuseAction;
+
+  constructor(
+    private readonly task: Task,
+    private readonly context: Context,
+  ) {
+    const dueAt = epochMs(task.nextAttemptAt);
+    this.id = task.id;
+    this.opts = { attempts: task.maxRetries + 1, delay: dueAt && dueAt - Date.parse(task.createdAt) };
+  }
+
+  async getState(): Promise<JobStatus> {
+    return TAB_OF[this.task.status];
+  }
+
+  async retry(): Promise<void> {
+    // Not the context's own URL: this process may have no ingress to take a signal.
+    await this.context.store.creator.retry(this.id, {}, this.context.config.publicUrl);
+  }
+
+  /** Bull Board's "clean". It cancels the task, and deletes nothing. */
+  async remove(): Promise<void> {
+    await this.context.store.commands.cancel(this.id);
+  }
+
+  toJSON(): QueueJobJson {
+    const { task, opts } = this;
+    const { result, ...data } = task;
+    return {
+      id: task.id,
+      name: headline(task),
+      data,
+      returnvalue: result,
+      opts,
+      delay: opts.delay,
+      progress: 0,
+      attemptsMade: task.attempts.length,
+      timestamp: Date.parse(task.createdAt),
+      processedOn: epochMs(task.startedAt),
+      finishedOn: epochMs(task.completedAt),
+      failedReason: task.error ?? '',
+      // Bull Board takes a job with a stack trace for a failed one.
+      stacktrace: task.error ? [history(task).join('\n')] : [],
+    };
+  }
+}
