@@ -19,3 +19,7 @@ test('any JSON keeps its value', () => {
     { seed: 1 },
   );
 });
+
+test('JSON that would overflow the stack is refused in words', () => {
+  expect(() => parseExactly('['.repeat(50_000) + ']'.repeat(50_000))).toThrow('nested too deeply');
+});

@@ -1,7 +1,10 @@
 // JSON.parse rounds a 19-digit id and sorts keys that look like integers, so users' own JSON is carried as text.
 import { type Node, parseTree } from 'jsonc-parser';
+import { CommandError } from './command-error.ts';
 
 const USERS_FIELDS = new Set(['payload', 'metadata', 'result']);
+/** Far more than the API takes, and far less than the stack holds. */
+const MAX_DEPTH = 500;
 
 /** Valid JSON, as it was written. */
 export class JsonText {
@@ -10,7 +13,9 @@ export class JsonText {
 
 /** As `JSON.parse`, but each `payload`, `metadata` and `result` that is not null is a `JsonText`. */
 export function parseExactly(text: string): unknown {
-  return keepUsersText(JSON.parse(text), parseTree(text), text);
+  const value: unknown = JSON.parse(text);
+  if (isDeeperThan(MAX_DEPTH, value)) throw new CommandError('The JSON is nested too deeply.');
+  return keepUsersText(value, parseTree(text), text);
 }
 
 /** As `JSON.stringify`, and on one line, with each `JsonText` as it stands. */
@@ -29,6 +34,11 @@ export function oneLine(json: string): string {
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function isDeeperThan(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((member) => isDeeperThan(depth - 1, member));
 }
 
 function keepUsersText(value: unknown, node: Node | undefined, text: string): unknown {

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import type { Holdline } from '@holdline/client';
-import { connect, EXACT, PATIENT } from '../client.ts';
+import { connect, connectForLongJob, EXACT } from '../client.ts';
 import { CommandError } from '../command-error.ts';
 import { count, number } from '../output/format.ts';
 import { present } from '../output/json.ts';
@@ -23,7 +23,7 @@ export async function runOperation(
   if (!id && !hasFilter(options)) {
     throw new CommandError("Give a task's id, or at least one filter, such as --status, --host or --since.");
   }
-  const holdline = connect(id ? EXACT : PATIENT);
+  const holdline = id ? connect(EXACT) : await connectForLongJob();
   const operation = operationOn(holdline);
   await (id ? runOnOne(holdline, operation, id, options) : runOnMany(holdline, operation, options));
 }

@@ -5,21 +5,24 @@ import { headerOption, jsonOption, withBulkOptions, withFilters } from './option
 import { notEmpty, positiveNumber, seconds, wholeNumber, wholeNumbers } from './values.ts';
 
 const CREATE_HELP = `
-Durations are seconds, or have a unit: 90s, 5m, 2h. In place of JSON or text, @file reads a file and @- standard input.
+Durations are seconds, or have a unit: 90s, 5m, 2h.
+In place of JSON or text, @file reads a file and @- standard input.
 
 Examples:
   holdline tasks create https://api.example.com/orders --payload '{"id": 7}' --wait
   holdline tasks create --file task.json`;
 
 const RETRY_HELP = `
-With filters it takes failed and timed-out tasks, oldest first, and leaves out those already retried. Each retry keeps
-its Idempotency-Key. It is safe to interrupt and to run again.
+With filters it takes failed and timed-out tasks, oldest first, and leaves out
+those already retried. Each retry keeps its Idempotency-Key.
+It is safe to interrupt and to run again.
 
 Example:
   holdline tasks retry --status failed --host pay.example.com --since 2h --rate 50 --yes`;
 
 const IMPORT_HELP = `
-A second run makes only the tasks that the first did not. Each bad task is named by its line, and the rest go in.`;
+A second run makes only the tasks that the first did not.
+Each bad task is named by its line, and the rest go in.`;
 
 export function addTaskCommands(program: Command): void {
   const tasks = program.command('tasks').description('create, inspect and replay tasks');

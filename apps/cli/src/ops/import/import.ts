@@ -1,6 +1,6 @@
 import type { Holdline } from '@holdline/client';
 import { MAX_BATCH_BYTES, MAX_BATCH_TASKS } from '@holdline/client/protocol';
-import { connect, PATIENT } from '../client.ts';
+import { connectForLongJob } from '../client.ts';
 import { count, number } from '../output/format.ts';
 import { present } from '../output/json.ts';
 import { type OutputOptions, print, remark } from '../output/print.ts';
@@ -21,7 +21,7 @@ interface Summary {
 }
 
 export async function importTasks(file: string, options: ReadOptions & OutputOptions): Promise<void> {
-  const holdline = connect(PATIENT);
+  const holdline = await connectForLongJob();
   const summary: Summary = { created: 0, repeated: 0, skipped: 0, failed: [] };
   const batches = batchesOf(counting('Importing', entriesOf(readRecords(streamText(file)), options)));
   try {

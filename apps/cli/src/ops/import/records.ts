@@ -11,21 +11,28 @@ const LINE_BREAK = /(\r\n?|\n)/;
 /** Cuts JSON Lines, a JSON array, or objects spread over several lines (as jq prints them) into records. */
 export async function* readRecords(pieces: AsyncIterable<string>): AsyncGenerator<FileRecord> {
   const splitter = new Splitter();
+  let text = '';
   let unfinished = '';
   for await (const piece of pieces) {
-    // Scanned line by line, so that a broken string or a comment cannot swallow the lines after it.
-    const tokens = (unfinished + piece).split(LINE_BREAK).flatMap(tokensOf);
+    text += piece;
+    // Scanning a huge string again for every piece of it would take quadratic time.
+    if (text.length < 2 * unfinished.length) continue;
+    const tokens = tokensOf(text);
     // The piece may end in the middle of its last token.
     unfinished = tokens.pop() ?? '';
-    for (const token of tokens) splitter.take(token);
-    yield* splitter.records.splice(0);
+    text = unfinished;
+    yield* splitter.take(tokens);
   }
-  splitter.take(unfinished);
-  splitter.end();
-  yield* splitter.records;
+  yield* splitter.take(tokensOf(text));
+  yield* splitter.end();
 }
 
+/** Line by line, so that a broken string or a comment cannot swallow the lines after it. */
 function tokensOf(text: string): string[] {
+  return text.split(LINE_BREAK).flatMap(scan);
+}
+
+function scan(text: string): string[] {
   const scanner = createScanner(text);
   const tokens: string[] = [];
   while (scanner.getPosition() < text.length) {
@@ -37,14 +44,27 @@ function tokensOf(text: string): string[] {
 
 /** Follows the brackets alone. Whether a record is valid is for its parser to say, so a bad one spoils no other. */
 class Splitter {
-  readonly records: FileRecord[] = [];
+  readonly #records: FileRecord[] = [];
   #open: FileRecord | undefined;
   #depth = 0;
   #line = 1;
   #atLineStart = true;
   #inArray = false;
 
-  take(token: string): void {
+  /** Returns the records that these tokens complete. */
+  take(tokens: string[]): FileRecord[] {
+    for (const token of tokens) this.#follow(token);
+    return this.#records.splice(0);
+  }
+
+  end(): FileRecord[] {
+    // An array that stops between two tasks is a file that was cut short, and must not pass for a whole one.
+    if (this.#inArray) this.#open ??= { line: this.#line, text: '[' };
+    this.#close();
+    return this.#records;
+  }
+
+  #follow(token: string): void {
     const isLineBreak = token[0] === '\n' || token[0] === '\r';
     // Outside an array, a brace in the first column starts a record, even if the last was never closed.
     if (token === '{' && this.#atLineStart && !this.#inArray) this.#close();
@@ -54,12 +74,6 @@ class Splitter {
 
     this.#atLineStart = isLineBreak;
     if (isLineBreak) this.#line++;
-  }
-
-  end(): void {
-    // An array that stops between two tasks is a file that was cut short, and must not pass for a whole one.
-    if (this.#inArray) this.#open ??= { line: this.#line, text: '[' };
-    this.#close();
   }
 
   #isBetweenRecords(token: string): boolean {
@@ -78,7 +92,7 @@ class Splitter {
   }
 
   #close(): void {
-    if (this.#open) this.records.push(this.#open);
+    if (this.#open) this.#records.push(this.#open);
     this.#open = undefined;
     this.#depth = 0;
   }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { TaskRequest } from '@holdline/client';
+import { CommandError } from '../command-error.ts';
 import { isObject, oneLine, parseExactly } from '../exact-json.ts';
 import { withHeaders } from '../headers.ts';
 import { findRedaction, isExportedTask, requestOfExported } from './exported.ts';
@@ -27,9 +28,11 @@ export function requestReader({ header, label = '', includeDone }: ReadOptions):
     try {
       fields = parseExactly(text);
     } catch (error) {
+      if (error instanceof CommandError) return { error: error.message };
       return { error: `Not valid JSON: ${(error as Error).message}.` };
     }
     if (!isObject(fields)) return { error: 'A task must be a JSON object, as in {"targetUrl": "https://..."}.' };
+    if (Array.isArray(fields.tasks)) return { error: 'Give the array by itself, with no {"tasks": ...} around it.' };
 
     const exported = isExportedTask(fields) ? fields : undefined;
     if (!includeDone && (exported?.status === 'completed' || exported?.retriedAs)) return { alreadyDone: true };

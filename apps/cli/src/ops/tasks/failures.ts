@@ -1,7 +1,7 @@
 import type { Task, TaskFilter } from '@holdline/client';
 // By its path, because core's index would load the whole server.
 import { routeOf } from '../../../../../packages/core/src/task/route.ts';
-import { connect, PATIENT } from '../client.ts';
+import { connectForLongJob } from '../client.ts';
 import { count, number, shortened, time } from '../output/format.ts';
 import { present } from '../output/json.ts';
 import { type OutputOptions, print } from '../output/print.ts';
@@ -25,7 +25,8 @@ interface FailureGroup {
 }
 
 export async function summariseFailures(options: TaskFilter & OutputOptions): Promise<void> {
-  const tasks = connect(PATIENT).tasks.list({ ...filterOf(options), status: options.status ?? ['failed', 'timeout'] });
+  const holdline = await connectForLongJob();
+  const tasks = holdline.tasks.list({ ...filterOf(options), status: options.status ?? ['failed', 'timeout'] });
   const groups = new Map<string, FailureGroup>();
   for await (const task of counting('Reading tasks', tasks)) {
     const fresh = emptyGroup(task);

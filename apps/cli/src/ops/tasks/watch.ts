@@ -1,10 +1,11 @@
 import type { Task } from '@holdline/client';
-import { connect, EXACT, PATIENT } from '../client.ts';
+import { connectForLongJob, EXACT } from '../client.ts';
 import { present } from '../output/json.ts';
 import { type OutputOptions, print } from '../output/print.ts';
 
 export async function watchTask(id: string, options: OutputOptions & { timeout?: number }): Promise<void> {
-  for await (const task of connect({ ...EXACT, ...PATIENT }).tasks.watch(id, { timeout: options.timeout })) {
+  const { tasks } = await connectForLongJob(EXACT);
+  for await (const task of tasks.watch(id, { timeout: options.timeout })) {
     present(options, task, () => print(`${new Date().toISOString()}  ${task.status.padEnd(10)}  ${news(task)}`.trim()));
     process.exitCode = task.status === 'completed' ? 0 : 1;
   }
