@@ -58,8 +58,8 @@ const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 // No message repeats a value: most of these are credentials.
 const settings = z.object({
   REDIS_URL: list(
-    'Set it to a URL such as redis://127.0.0.1:6379, or run `holdline local`, which brings its own Redis.',
-    (url) => hasScheme(url, 'redis:', 'rediss:'),
+    'Set it to a URL such as redis://127.0.0.1:6379, with any password percent-encoded, or run `holdline local`, which brings its own Redis.',
+    (url) => hasScheme(url, 'redis:', 'rediss:') && !/%(?![\da-f]{2})/i.test(url),
   ),
   HOLDLINE_SENTINEL_MASTER: z.string().optional(),
   HOLDLINE_SENTINEL_PASSWORD: z.string().optional(),

@@ -23,7 +23,7 @@ function redactUserInfo(_whole: string, scheme: string, userInfo: string): strin
 
 /** Works on the text, so that it also serves URL templates and relative locations. */
 export function redactUrl(url: string): string {
-  const withoutUser = url.includes('@') ? url.replace(/^((?:\w+:)?\/\/)([^/?#]*)@/, redactUserInfo) : url;
+  const withoutUser = url.includes('@') ? url.replace(/^((?:\w+:)?[/\\]{2,})([^/?#]*)@/, redactUserInfo) : url;
   return url.includes('=') ? withoutUser.replace(/([?&#;])([^=&#?;]+)=[^&#]*/g, redactParameter) : withoutUser;
 }
 

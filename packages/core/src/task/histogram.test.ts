@@ -1,0 +1,37 @@
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { addCall, summarize } from './histogram.ts';
+
+function summaryOf(durations, outcome = 'success') {
+  const tally = {};
+  for (const duration of durations) addCall(tally, outcome, duration);
+  return summarize('route', tally);
+}
+
+test('percentiles are within 5% of the exact ones, on data skewed over seven orders of magnitude', () => {
+  const skewed = fc.double({ min: 0, max: 1, noNaN: true }).map((unit) => 0.2 * 1.8e7 ** (unit ** 4));
+  fc.assert(
+    fc.property(fc.array(skewed, { minLength: 1, maxLength: 2000, size: 'max' }), (durations) => {
+      const sorted = [...durations].sort((a, b) => a - b);
+      const summary = summaryOf(durations);
+      for (const percent of [50, 95, 99]) {
+        const exact = sorted[Math.ceil((sorted.length * percent) / 100) - 1];
+        expect(Math.abs(summary[`p${percent}Ms`] / exact - 1)).toBeLessThan(0.05);
+      }
+    }),
+    { seed: 1, numRuns: 100 },
+  );
+});
+
+test('the advice is 2.5 times the p95, from 1 to 3600 s, and needs 20 calls', () => {
+  const advice = (count, ms) => summaryOf(Array(count).fill(ms)).recommendedTimeout;
+  expect(advice(19, 2000)).toBeNull();
+  expect(advice(20, 2000)).toBeCloseTo(5, 0);
+  expect([advice(20, 5), advice(20, 3_000_000)]).toEqual([1, 3600]);
+});
+
+test('timeouts and other failures are counted apart', () => {
+  expect(summaryOf([2000], 'timeout')).toMatchObject({ timeoutRate: 1, errorRate: 0, underOneSecondRate: 0 });
+  expect(summaryOf([10], 'http_error')).toMatchObject({ timeoutRate: 0, errorRate: 1, underOneSecondRate: 1 });
+  expect(summaryOf([])).toBeUndefined();
+});

@@ -1,0 +1,178 @@
+// Targets as they really behave.
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
+import { connect } from 'node:net';
+import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
+import { expect, test } from '@jest/globals';
+import { generate } from 'selfsigned';
+import { onCleanup, scratchFolder } from '../support/cleanup.ts';
+import { startRedis } from '../support/redis.ts';
+import { startService } from '../support/service.ts';
+import { reply, target, targetOn } from '../support/target.ts';
+import { sharedService } from './shared-service.ts';
+
+const app = sharedService();
+const callOnce = async (step, fields) => app.run({ targetUrl: (await target(step)).url, maxRetries: 0, ...fields });
+
+async function serve(server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onCleanup(() => server.close().closeAllConnections());
+  return server.address().port;
+}
+
+/** An HTTPS server whose certificate is its own CA. */
+async function privateHttps() {
+  const extensions = [
+    { name: 'basicConstraints', cA: true },
+    { name: 'subjectAltName', altNames: [{ type: 7, ip: '127.0.0.1' }] },
+  ];
+  const { cert, private: key } = await generate([{ name: 'commonName', value: 'Test CA' }], {
+    keyType: 'ec',
+    algorithm: 'sha256',
+    extensions,
+  });
+  const caFile = `${scratchFolder()}/ca.pem`;
+  writeFileSync(caFile, cert);
+  const port = await serve(createTlsServer({ cert, key }, (_request, response) => response.end('secure')));
+  return { url: `https://127.0.0.1:${port}/`, port, caFile };
+}
+
+test.each([
+  ['gzip', gzipSync('café'), { 'content-encoding': 'gzip' }, { body: 'café' }],
+  ['deflate', deflateSync('café'), { 'content-encoding': 'deflate' }, { body: 'café' }],
+  ['Brotli', brotliCompressSync('café'), { 'content-encoding': 'br' }, { body: 'café' }],
+  ['Latin-1', Buffer.from('café', 'latin1'), { 'content-type': 'text/plain; charset=ISO-8859-1' }, { body: 'café' }],
+  ['windows-1252', Buffer.from([0x80]), { 'content-type': 'text/plain; charset="windows-1252"' }, { body: '€' }],
+  ['an unknown charset', Buffer.from('café'), { 'content-type': 'text/plain; charset=none' }, { body: 'café' }],
+  [
+    'binary',
+    Buffer.from([0x89, 0x50, 0, 0xff]),
+    { 'content-type': 'image/png' },
+    { body: 'iVAA/w==', bodyEncoding: 'base64' },
+  ],
+  ['empty', '', {}, { body: '' }],
+  ['empty, labelled gzip', '', { 'content-encoding': 'gzip' }, { body: '' }],
+])('an answer that is %s', async (_name, bytes, headers, expected) => {
+  const { status, result } = await callOnce(reply(200, bytes, headers));
+  expect([status, result.body, result.bodyEncoding]).toEqual(['completed', expected.body, expected.bodyEncoding]);
+});
+
+test('a body that trickles is a timeout', async () => {
+  const trickle = (response) => {
+    const tick = setInterval(() => response.write('x'), 50);
+    response.on('close', () => clearInterval(tick));
+  };
+  expect(await callOnce(trickle, { timeout: 0.5 })).toMatchObject({
+    status: 'failed',
+    attempts: [{ outcome: 'timeout' }],
+  });
+});
+
+test('a body that stops half way is no answer', async () => {
+  const half = (response) => response.writeHead(200, { 'content-length': 100 }).write('half', () => response.destroy());
+  expect(await callOnce(half)).toMatchObject({
+    status: 'failed',
+    outcomeUnknown: true,
+    attempts: [{ outcome: 'network_error' }],
+  });
+});
+
+test('a body that never ends, or unpacks to 100 MB, is cut at maxResponseBytes', async () => {
+  const endless = (response) => {
+    const pump = () => {
+      while (response.write('x'.repeat(65_536)));
+    };
+    response.on('drain', pump);
+    pump();
+  };
+  for (const step of [endless, reply(200, gzipSync(Buffer.alloc(100e6, 'x')), { 'content-encoding': 'gzip' })]) {
+    const { status, result } = await callOnce(step);
+    expect([status, result.truncated, result.body === 'x'.repeat(2 ** 20)]).toEqual(['completed', true, true]);
+  }
+});
+
+test('a cut in the middle of a character leaves text, and an exact fit is not cut', async () => {
+  expect((await callOnce(reply(200, 'aé'), { maxResponseBytes: 2 })).result).toMatchObject({
+    body: 'a',
+    truncated: true,
+  });
+  expect((await callOnce(reply(200, 'aé'), { maxResponseBytes: 3 })).result.truncated).toBeUndefined();
+});
+
+test('early hints are not the answer', async () => {
+  const hinting = (response) => response.writeEarlyHints({ link: '</a.css>; rel=preload' }, () => response.end('done'));
+  expect((await callOnce(hinting)).result).toMatchObject({ statusCode: 200, body: 'done' });
+});
+
+test('a connection is reused; one closed while idle costs nothing, and one closed as it is reused costs a retry', async () => {
+  const work = await target(reply(200), reply(200), reply(200), (response) => response.destroy(), reply(200));
+  let connections = 0;
+  work.server.on('connection', () => connections++);
+  const attempts = async () =>
+    (await app.run({ targetUrl: work.url, retryDelay: 0 })).attempts.map(({ outcome }) => outcome);
+  expect([await attempts(), await attempts(), connections]).toEqual([['success'], ['success'], 1]);
+  work.server.closeIdleConnections();
+  expect([await attempts(), await attempts()]).toEqual([['success'], ['network_error', 'success']]);
+});
+
+test('a private CA must be named in NODE_EXTRA_CA_CERTS', async () => {
+  const { url, port, caFile } = await privateHttps();
+  const refused = await app.run({ targetUrl: url, maxRetries: 0 });
+  expect(refused).toMatchObject({ error: expect.stringContaining('NODE_EXTRA_CA_CERTS'), outcomeUnknown: false });
+
+  const trusting = await startService(await startRedis(), { env: { NODE_EXTRA_CA_CERTS: caFile } });
+  expect((await trusting.run({ targetUrl: url })).result.body).toBe('secure');
+  expect((await trusting.run({ targetUrl: `https://localhost:${port}/`, maxRetries: 0 })).error).toMatch(
+    /does not match/,
+  );
+});
+
+test('a name is judged by the addresses that it resolves to, unless the name itself is allowed', async () => {
+  const work = await target();
+  const run = async (allowed) => {
+    const service = await startService(await startRedis(), { env: { HOLDLINE_ALLOW_TARGETS: allowed } });
+    return (await service.run({ targetUrl: `http://localhost:${work.port}/` })).attempts.map(({ outcome }) => outcome);
+  };
+  expect([await run(''), work.calls.length]).toEqual([['blocked'], 0]);
+  expect(await run('localhost')).toEqual(['success']);
+});
+
+test('an egress proxy carries calls and webhooks, and the guard judges the target, not the proxy', async () => {
+  const [secure, direct, proxy] = [
+    await privateHttps(),
+    await target(),
+    await targetOn('127.0.0.2', reply(200, 'proxied')),
+  ];
+  const tunnels = [];
+  proxy.server.on('connect', ({ url }, socket) => {
+    tunnels.push(url);
+    const onward = connect(secure.port, '127.0.0.1', () => socket.write('HTTP/1.1 200 OK\r\n\r\n'));
+    for (const each of [socket, onward]) onCleanup(() => each.on('error', () => {}).destroy());
+    socket.pipe(onward).pipe(socket);
+  });
+  const uri = `http://ann:pw@127.0.0.2:${proxy.port}`;
+  const env = {
+    HTTP_PROXY: uri,
+    HTTPS_PROXY: uri,
+    NO_PROXY: `127.0.0.1:${direct.port}`,
+    NODE_EXTRA_CA_CERTS: secure.caFile,
+  };
+  const service = await startService(await startRedis(), { env });
+  const plain = `http://127.0.0.1:${await serve(createServer())}/work`;
+
+  expect((await service.run({ targetUrl: plain, onCompleteUrl: plain })).result.body).toBe('proxied');
+  expect((await proxy.called(2)).map(({ path, headers }) => [path, headers['proxy-authorization']])).toEqual(
+    Array(2).fill([plain, `Basic ${btoa('ann:pw')}`]),
+  );
+  expect([(await service.run({ targetUrl: secure.url })).result.body, tunnels]).toEqual([
+    'secure',
+    [`127.0.0.1:${secure.port}`],
+  ]);
+  expect([(await service.run({ targetUrl: direct.url })).status, direct.calls.length]).toEqual(['completed', 1]);
+
+  const guarded = await startService(await startRedis(), { env: { ...env, HOLDLINE_ALLOW_TARGETS: '' } });
+  const blocked = await guarded.run({ targetUrl: `http://localhost:${direct.port}/` });
+  expect([blocked.attempts[0].outcome, proxy.calls.length]).toEqual(['blocked', 2]);
+});
