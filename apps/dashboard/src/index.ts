@@ -1,6 +1,7 @@
 import { type Context, requireKey } from '@holdline/core';
 import type { Express } from 'express';
 import { boardRouter } from './board/router.ts';
+import { pagesRouter } from './pages/router.ts';
 import { BASE_PATH } from './paths.ts';
 import { refuseCrossSiteWrites, setProtectiveHeaders } from './protection.ts';
 
@@ -11,6 +12,7 @@ export function mountDashboard(app: Express, context: Context): void {
     setProtectiveHeaders,
     requireKey(context.config, 'browser'),
     refuseCrossSiteWrites(context.config),
+    pagesRouter(context),
     boardRouter(context),
   );
 }

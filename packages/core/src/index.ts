@@ -20,7 +20,7 @@ export { Store } from './store/store.ts';
 export { Crew } from './store/work/crew.ts';
 export type { CallReport, Handler, WebhookReport } from './store/work/reports.ts';
 export { retryAfterMs, retryPauseMs, WEBHOOK_PATIENCE_MS, webhookPauseMs } from './task/backoff.ts';
-export { isTaskId } from './task/id.ts';
+export { createdAt, isTaskId } from './task/id.ts';
 export type { TaskRecord, TaskState } from './task/record.ts';
 export { redactToken } from './task/redact.ts';
 export { originOfRoute } from './task/route.ts';

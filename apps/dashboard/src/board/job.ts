@@ -1,6 +1,7 @@
 import type { JobStatus, QueueJob, QueueJobJson } from '@bull-board/api/typings/app';
 import type { Task } from '@holdline/client/protocol';
 import type { Context } from '@holdline/core';
+import { retryTask } from '../retry.ts';
 import { headline, history } from './story.ts';
 import { TAB_OF } from './tabs.ts';
 import { refuseAction } from './unsupported.ts';
@@ -29,8 +30,7 @@ export class TaskJob implements QueueJob {
   }
 
   async retry(): Promise<void> {
-    // Not the context's own URL: this process may have no ingress to take a signal.
-    await this.context.store.creator.retry(this.id, {}, this.context.config.publicUrl);
+    await retryTask(this.context, this.id);
   }
 
   /** Bull Board's "clean". It cancels the task, and deletes nothing. */
@@ -40,16 +40,17 @@ export class TaskJob implements QueueJob {
 
   toJSON(): QueueJobJson {
     const { task, opts } = this;
-    const { result, ...data } = task;
+    const { result, id, status, targetUrl, payload, body, metadata, attempts, webhook, ...rest } = task;
     return {
-      id: task.id,
+      id,
       name: headline(task),
-      data,
+      // What tells one task from another comes first, since a card shows only the top.
+      data: { id, status, targetUrl, payload, body, metadata, attempts, webhook, ...rest },
       returnvalue: result,
       opts,
       delay: opts.delay,
       progress: 0,
-      attemptsMade: task.attempts.length,
+      attemptsMade: attempts.length,
       timestamp: Date.parse(task.createdAt),
       processedOn: epochMs(task.startedAt),
       finishedOn: epochMs(task.completedAt),

@@ -1,20 +1,18 @@
 import { createBullBoard } from '@bull-board/api';
 import type { AfterHook, AppQueue, UIConfig } from '@bull-board/api/typings/app';
-import { ExpressAdapter } from '@bull-board/express';
 import { type Context, invalid } from '@holdline/core';
 import { Router } from 'express';
-import { BASE_PATH, paths } from '../paths.ts';
+import { BASE_PATH } from '../paths.ts';
 import { DEEPEST_OFFSET, TasksAdapter } from './adapter.ts';
+import { LINKS, SkinnedExpressAdapter } from './skin.ts';
 import { refuseAction } from './unsupported.ts';
 
 const UI_CONFIG: UIConfig = {
   boardTitle: 'Holdline',
   hideDocsLink: true,
   hideRedisDetails: true,
-  miscLinks: [
-    { text: 'Routes and queues', url: paths.routes },
-    { text: 'Failures', url: paths.failures },
-  ],
+  menu: { width: '210px' },
+  miscLinks: LINKS,
 };
 
 const offerOnlyReachablePages: AfterHook = ({ route }, result) => {
@@ -32,7 +30,7 @@ function passOn(error: Error): never {
 }
 
 export function boardRouter(context: Context): Router {
-  const server = new ExpressAdapter().setBasePath(BASE_PATH);
+  const server = new SkinnedExpressAdapter().setBasePath(BASE_PATH);
   createBullBoard({
     queues: [new TasksAdapter(context)],
     serverAdapter: server,

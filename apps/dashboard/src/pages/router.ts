@@ -1,0 +1,44 @@
+import { type Context, Refusal } from '@holdline/core';
+import { type ErrorRequestHandler, type Request, type RequestHandler, Router, urlencoded } from 'express';
+import { failuresPage } from './failures-page.ts';
+import { html } from './html.ts';
+import { type Page, renderPage } from './layout.ts';
+import { reviewPage, startReplay } from './replay-pages.ts';
+import { routesPage } from './routes-page.ts';
+
+function show(build: (request: Request) => Promise<Page>): RequestHandler {
+  return async (request, response) => {
+    response.send(renderPage(await build(request)));
+  };
+}
+
+/** A person gets a page. A program gets the same JSON as from the API. */
+const showRefusal: ErrorRequestHandler = (error, request, response, next) => {
+  if (!(error instanceof Refusal) || request.accepts('json', 'html') !== 'html') return next(error);
+  const title = 'That did not work';
+  const content = html`<h1>${title}</h1><p class="notice">${error.message}</p>`;
+  response.status(error.status).send(renderPage({ title, content }));
+};
+
+export function pagesRouter(context: Context): Router {
+  const { store } = context;
+  const router = Router();
+  router.get(
+    '/routes',
+    show(({ query }) => routesPage(store, query)),
+  );
+  router.get(
+    '/failures',
+    show(({ query }) => failuresPage(store, query)),
+  );
+  router.get(
+    '/replay',
+    show(({ query }) => reviewPage(store, query)),
+  );
+  router.post(
+    '/replay',
+    urlencoded(),
+    show(({ body }) => startReplay(context, body)),
+  );
+  return router.use(showRefusal);
+}

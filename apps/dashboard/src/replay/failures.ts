@@ -1,0 +1,82 @@
+import { createdAt, type ListQuery, type Store, type TaskSummary } from '@holdline/core';
+import { type Cause, causeOf } from './cause.ts';
+
+/** Times are those at which the tasks were created. */
+export type Scope = Pick<ListQuery, 'route' | 'since' | 'until'>;
+
+export interface FailureGroup {
+  route: string;
+  cause: Cause;
+  tasks: number;
+  replayed: number;
+  /** Among those not yet replayed. */
+  outcomeUnknown: number;
+  firstAt: number;
+  lastAt: number;
+  newest: TaskSummary;
+}
+
+export interface Survey {
+  /** Those with the most tasks left to replay come first. */
+  groups: FailureGroup[];
+  /** If time ran out: tasks older than this were not counted. */
+  countedBackTo?: number;
+}
+
+const PAGE_SIZE = 2000;
+
+/** Newest first. Cancelled tasks are not among them, because someone meant that. */
+export async function* readFailures(
+  store: Store,
+  scope: Scope,
+): AsyncGenerator<{ tasks: TaskSummary[]; next?: string }> {
+  let cursor: string | undefined;
+  do {
+    const { tasks, pagination } = await store.lister.list({
+      ...scope,
+      status: ['failed', 'timeout'],
+      cursor,
+      limit: PAGE_SIZE,
+    });
+    cursor = pagination.nextCursor ?? undefined;
+    yield { tasks, next: cursor };
+  } while (cursor);
+}
+
+function addTo(groups: Map<string, FailureGroup>, task: TaskSummary): void {
+  const { route, retriedAs, unanswered } = task.state;
+  const cause = causeOf(task.state);
+  const at = createdAt(task.id);
+  const key = `${route} ${cause.name}`;
+  const group = groups.get(key) ?? {
+    route,
+    cause,
+    tasks: 0,
+    replayed: 0,
+    outcomeUnknown: 0,
+    firstAt: at,
+    lastAt: at,
+    newest: task,
+  };
+  groups.set(key, group);
+  group.tasks++;
+  group.firstAt = at;
+  if (retriedAs) group.replayed++;
+  else if (unanswered) group.outcomeUnknown++;
+}
+
+/** Groups failures by route and cause, for at most about `withinMs`. */
+export async function surveyFailures(store: Store, scope: Scope, withinMs: number): Promise<Survey> {
+  const deadline = performance.now() + withinMs;
+  const groups = new Map<string, FailureGroup>();
+  let countedBackTo: number | undefined;
+  for await (const { tasks, next } of readFailures(store, scope)) {
+    for (const task of tasks) addTo(groups, task);
+    if (next && performance.now() > deadline) {
+      countedBackTo = createdAt(next);
+      break;
+    }
+  }
+  const left = ({ tasks, replayed }: FailureGroup): number => tasks - replayed;
+  return { groups: [...groups.values()].sort((a, b) => left(b) - left(a) || b.tasks - a.tasks), countedBackTo };
+}
