@@ -7,7 +7,7 @@ import type { Operation } from './operation.ts';
 import { pacer } from './pacer.ts';
 import type { Chosen } from './plan.ts';
 
-const CONCURRENCY = 64;
+const CONCURRENCY = 32;
 /** The task ended, or passed its retention, after it was listed. */
 const OVERTAKEN = [404, 409];
 /** Refusals of one task, such as by its full queue. Anything else would meet all the others too. */
