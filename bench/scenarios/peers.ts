@@ -1,0 +1,72 @@
+import { writeFileSync } from 'node:fs';
+import { setTimeout as pause } from 'node:timers/promises';
+import { cleanUp } from '../../test/support/cleanup.ts';
+import { barChart } from '../chart.ts';
+import { type Contender, startContenders } from '../contenders.ts';
+import { median, millisecondsOf, percentile, printTable, wordFor } from '../figures.ts';
+import { openSender } from '../wire.ts';
+import { createPost, payloadText, Receiver, throughput, type Workload } from '../workload.ts';
+
+const ROUNDS = 3;
+
+export const PLAIN: Workload = { title: '200-byte payloads', count: 10_000, payloadBytes: 200 };
+
+const WORKLOADS: Workload[] = [
+  PLAIN,
+  { title: '100 kB payloads', count: 600, payloadBytes: 100_000 },
+  { ...PLAIN, title: '1,000 routes', shape: (index) => ({ path: `/${wordFor(index % 1000)}` }) },
+  { ...PLAIN, title: '100 named queues', count: 6000, shape: (index) => ({ queue: `queue-${index % 100}` }) },
+  { ...PLAIN, title: 'Signalled tasks', count: 5000, shape: () => ({ waitForSignal: true }) },
+];
+
+/** Each contender's median, over rounds in which they take turns. */
+async function race(contenders: Contender[], workload: Workload): Promise<number[]> {
+  const receiver = await Receiver.start();
+  for (const each of contenders)
+    await throughput(each, receiver, { ...workload, count: Math.ceil(workload.count / 3) });
+  const rates = contenders.map((): number[] => []);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [index, each] of contenders.entries()) rates[index]?.push(await throughput(each, receiver, workload));
+  }
+  return rates.map(median);
+}
+
+export async function compareThroughput({ chart }: { chart?: string }): Promise<void> {
+  let titles: string[] = [];
+  const rows: { title: string; values: number[] }[] = [];
+  for (const workload of WORKLOADS) {
+    const contenders = await startContenders();
+    titles = contenders.map(({ title }) => title);
+    rows.push({ title: workload.title, values: await race(contenders, workload) });
+    await cleanUp();
+  }
+  printTable(
+    ['Tasks a second', ...titles, ...titles.slice(1).map((title) => `× ${title}`)],
+    rows.map(({ title, values }) => [title, ...values, ...values.slice(1).map((peer) => (values[0] as number) / peer)]),
+  );
+  if (chart) writeFileSync(chart, barChart('Tasks a second', titles, rows));
+}
+
+async function latencies(contender: Contender, receiver: Receiver): Promise<number[]> {
+  const [sender, payload] = [openSender(contender.port), payloadText(200)];
+  const samples: number[] = [];
+  for (let index = 0; index < 1000; index++) {
+    const post = createPost(contender, receiver.task(`idle-${index}`), `idle-${index}`, payload);
+    receiver.expect(1);
+    samples.push(await millisecondsOf(() => Promise.all([sender.post(post), receiver.all('webhooks')])));
+    await pause(5);
+  }
+  sender.end();
+  return samples;
+}
+
+export async function compareLatency(): Promise<void> {
+  const receiver = await Receiver.start();
+  const rows: (string | number)[][] = [];
+  for (const contender of await startContenders()) {
+    await throughput(contender, receiver, { ...PLAIN, count: 3000 });
+    const samples = await latencies(contender, receiver);
+    rows.push([contender.title, percentile(samples, 0.5), percentile(samples, 0.99)]);
+  }
+  printTable(['Create to webhook, idle', 'p50 ms', 'p99 ms'], rows);
+}
