@@ -3,7 +3,7 @@ import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { Queue } from 'bullmq';
 import fc from 'fast-check';
 import { cleanUp, onCleanup } from '../../../../test/support/cleanup.ts';
-import { startRedis } from '../../../../test/support/redis.ts';
+import { startRedis, type TestRedis } from '../../../../test/support/redis.ts';
 import { createLogger } from '../logger.ts';
 import { newTaskId } from '../task/id.ts';
 import { Store } from './store.ts';
@@ -12,10 +12,10 @@ import { JOB_QUEUES } from './work/jobs.ts';
 const LIMITS = { routeConcurrency: 2, concurrency: 6 };
 const ENDINGS = ['completed', 'failed', 'timeout', 'cancelled'];
 const LEASE = { job: 'job', token: 'token' };
-let redis;
-let store;
-let prefix;
-let endings;
+let redis: TestRedis;
+let store: Store;
+let prefix = '';
+let endings = 0;
 let claims = 0;
 
 const run = (name, args, texts) => store.shards.first.insist({ name, args: structuredClone(args), texts });
@@ -132,6 +132,10 @@ class Play {
       else expect(webhook).toBeUndefined();
     }
     expect([states.size, endings]).toEqual([this.ids.length, this.ended.size]);
+    const { tasks, webhooksOwed } = await store.system.census();
+    for (const [status, count] of Object.entries(tasks))
+      expect(all.filter((state) => state.status === status)).toHaveLength(count);
+    expect(all.filter(({ webhook }) => webhook?.status === 'pending')).toHaveLength(webhooksOwed);
     const flying = all.filter(({ place }) => place === 'flying');
     expect(flying.length).toBeLessThanOrEqual(LIMITS.concurrency / 2);
     expect(flying.filter(({ route }) => route === flying[0].route).length).toBeLessThanOrEqual(LIMITS.routeConcurrency);
