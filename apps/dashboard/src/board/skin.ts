@@ -16,8 +16,7 @@ const STYLE = `<style>
   /* A completed task is the only one with two buttons. */
   [class*=jobActions] li:last-child:nth-child(2),
   #root [class*=queueActions] li,
-  #root button[class*=trigger]:has(.lucide-ellipsis-vertical) { display: none; }
-  #root [class*=statusTabs] a { text-transform: none; }
+  #root button:has(.lucide-ellipsis-vertical) { display: none; }
   [class*=jobName] { overflow-wrap: anywhere; }
   .holdline-links { position: fixed; z-index: 100; top: 0; right: 12rem; display: flex; gap: 1.5rem; }
   .holdline-links a { color: var(--primary); font-weight: 500; line-height: var(--header-height); text-decoration: none; }

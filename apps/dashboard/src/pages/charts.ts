@@ -3,7 +3,7 @@ import { latency, percentage } from './format.ts';
 import { type Html, html } from './html.ts';
 
 /** One logarithmic scale for all routes, since they range from milliseconds to an hour. */
-const SCALE_MS = { from: 3, to: 3_600_000 };
+const SCALE_MS = { from: 1, to: 3_600_000 };
 const AXIS_TICKS = { '10 ms': 10, '1 s': 1000, '1 min': 60_000 };
 
 function offset(share: number): string {

@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { describe } from '@jest/globals';
+import { chromium, type Page } from 'playwright-core';
+import { onCleanup } from '../../../test/support/cleanup.ts';
+import { KEY } from '../../../test/support/service.ts';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+
+const executablePath =
+  process.env.HOLDLINE_BROWSER ??
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap((folder) => NAMES.map((name) => join(folder, name)))
+    .find((path) => existsSync(path));
+
+/** Skips on a machine with no browser, but not in CI, where that would hide the loss of these tests. */
+export const describeInBrowser = executablePath || process.env.CI ? describe : describe.skip;
+
+/** A page that knows the key, as after the password prompt. */
+export async function openBrowser(): Promise<Page> {
+  if (!executablePath) throw new Error('No browser was found. Put chromium on PATH, or set HOLDLINE_BROWSER.');
+  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  onCleanup(() => browser.close());
+  return browser.newPage({ httpCredentials: { username: 'ops', password: KEY } });
+}
