@@ -79,6 +79,20 @@ test('a delay holds the call back, a past time does not, and 60 days do not over
   ]);
 });
 
+test('tasks that fall due together all run, and a queue keeps their order', async () => {
+  const [work, ordered] = [await target(), await target()];
+  const delayUntil = new Date(Date.now() + 1500).toISOString();
+  await batch(
+    times(1000, (index) => ({
+      delayUntil,
+      payload: index,
+      ...(index % 10 ? { targetUrl: work.url } : { targetUrl: ordered.url, queue: 'due' }),
+    })),
+  );
+  expect(new Set((await work.called(900)).map(({ json }) => json)).size).toBe(900);
+  expect((await ordered.called(100)).map(({ json }) => json)).toEqual(times(100, (index) => index * 10));
+});
+
 test('cancel aborts the call in flight, announces the ending, and works once', async () => {
   const [work, hook] = [await target(hang), await target()];
   const { task } = await app.create({ targetUrl: work.url, onCompleteUrl: hook.url });
@@ -113,6 +127,7 @@ test('retry makes one new task, which keeps the outgoing key unless it is fresh'
     first.id,
     fourth.id,
   ]);
+  expect([third.outgoingKey, fourth.outgoingKey]).toEqual([first.id, fourth.id]);
   expect(work.calls[3]).toMatchObject({ body: '[1]', headers: { authorization: 'new', 'x-kept': 'yes' } });
   expect((await post(fourth.id, 'retry')).status).toBe(409);
 });

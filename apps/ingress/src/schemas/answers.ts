@@ -42,6 +42,7 @@ const signalled = z.object({
 export const task = z.object({
   ...signalled.shape,
   targetUrl: z.string(),
+  route: z.string(),
   method: z.enum(wire.METHODS),
   headers: texts.optional(),
   payload: z.unknown().optional(),
@@ -76,6 +77,7 @@ export const task = z.object({
       receivedAt: time,
     })
     .nullable(),
+  outgoingKey: z.string(),
   retryOf: z.string().nullable(),
   retriedAs: z.string().nullable(),
   webhook: z

@@ -48,6 +48,8 @@ export interface LateSignal {
 interface TaskFields {
   id: string;
   targetUrl: string;
+  /** The origin and path, with ids folded together, by which calls are limited and timed. */
+  route: string;
   method: Method;
   /** Values read `[redacted]`, but for Content-Type and Accept. Absent in a webhook, like `payload` and `body`. */
   headers?: Record<string, string>;
@@ -78,6 +80,8 @@ interface TaskFields {
   /** An attempt was sent and never answered, so the target may have acted on it. */
   outcomeUnknown: boolean;
   lateSignal: LateSignal | null;
+  /** The `Idempotency-Key` that the target is sent, unless `headers` has one. */
+  outgoingKey: string;
   retryOf: string | null;
   retriedAs: string | null;
   webhook: WebhookState | null;

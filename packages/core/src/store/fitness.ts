@@ -1,10 +1,7 @@
-import type { RedisNode } from '@holdline/client/protocol';
+import { OLDEST_REDIS_MAJOR, type RedisNode } from '@holdline/client/protocol';
 import type { Redis } from 'ioredis';
 import { StartupError } from '../errors.ts';
 import { parseInfo } from './connection.ts';
-
-/** Scripts could not carry flags before it. */
-const OLDEST_VERSION = 7;
 
 export async function inspect(redis: Redis): Promise<RedisNode> {
   const [text, fsync] = await Promise.all([redis.info(), redis.config('GET', 'appendfsync').catch(() => [])]);
@@ -22,9 +19,9 @@ export async function inspect(redis: Redis): Promise<RedisNode> {
 
 /** Refuses a Redis that could lose tasks. */
 export function assertFit({ address, version, evictionPolicy, appendOnly }: RedisNode, allowVolatile: boolean): void {
-  if (Number.parseInt(version, 10) < OLDEST_VERSION) {
+  if (Number.parseInt(version, 10) < OLDEST_REDIS_MAJOR) {
     throw new StartupError(
-      `Redis at ${address} is version ${version}. Use Redis ${OLDEST_VERSION} or later, or Valkey.`,
+      `Redis at ${address} is version ${version}. Use Redis ${OLDEST_REDIS_MAJOR} or later, or Valkey.`,
     );
   }
   if (evictionPolicy !== 'noeviction') {

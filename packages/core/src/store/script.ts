@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { MEMORY_CROWDED, MEMORY_FULL } from '@holdline/client/protocol';
+import { EVENTS_CHANNEL } from './keys.ts';
 
 interface BullScript {
   name: string;
@@ -10,6 +12,10 @@ const LUA = new URL('./lua/', import.meta.url);
 
 // Past maxmemory accepted tasks must still finish; the create step does its own refusing, well before that.
 const SHEBANG = '#!lua flags=allow-oom';
+
+const CONSTANTS = Object.entries({ EVENTS_CHANNEL, MEMORY_CROWDED, MEMORY_FULL }).map(
+  ([name, value]) => `local ${name} = ${JSON.stringify(value)}`,
+);
 
 function read(file: string): string {
   return readFileSync(new URL(file, LUA), 'utf8');
@@ -32,6 +38,7 @@ export function assembleScript(): string {
   return [
     SHEBANG,
     ...borrowed,
+    ...CONSTANTS,
     read('prelude.lua'),
     ...readFolder('model'),
     ...readFolder('steps'),

@@ -94,7 +94,8 @@ class Play {
     if (kind === 'claim') return ['claim', claim(pick % 3 ? 'calls' : 'webhooks', variant % 4)];
     if (kind === 'signal') return ['signal', { id, nonce, status: variant % 2 ? 'completed' : 'failed' }];
     if (kind === 'cancel') return ['cancel', { id, nonce }];
-    if (kind === 'wake') return ['wakeTask', { id, job: states.get(id)?.alarm ?? 'none' }];
+    if (kind === 'wake')
+      return ['wake', { id, job: states.get(id)?.alarm ?? 'none', at: states.get(id)?.alarmAt ?? 0 }];
     if (kind === 'pause') return ['changeQueue', { name: from(['a', 'b']), paused: variant % 2 === 0 }];
     if (kind === 'configure')
       return ['changeQueue', { name: 'b', settings: from([{ concurrency: 3 }, { rateLimit: { max: 1, per: 60 } }]) }];
@@ -175,9 +176,9 @@ test('any order and repeat of events gives one ending and one webhook for each t
         expect(keys.filter((key) => !/^(shard$|calls:|webhooks:|timers:)/.test(key))).toEqual([]);
         const timers = await redis.client.zrange(`${prefix}:timers:delayed`, 0, -1);
         // A timer that ran by hand here was not taken off by BullMQ, and a rate limit's timer runs out by itself.
-        const woken = new Set(play.sent.filter(([name]) => name === 'wakeTask').map(([, { job }]) => job));
+        const woken = new Set(play.sent.filter(([name]) => name === 'wake').map(([, { job }]) => job));
         for (const job of timers.filter((each) => !woken.has(each)))
-          expect(await redis.client.hget(`${prefix}:timers:${job}`, 'name')).toBe('queue');
+          expect(await redis.client.hget(`${prefix}:timers:${job}`, 'data')).toContain('"queue"');
       },
     ),
     { seed: 1, numRuns: 150 },
@@ -206,17 +207,24 @@ test('half of a surrogate pair in one step does not break its batch', async () =
 
 test("the script's jobs are what BullMQ's own queue.add writes", async () => {
   const dump = async (queue, id) => {
-    const { timestamp, opts, ...job } = await redis.client.hgetall(`${queue}:${id}`);
+    const { timestamp, opts, data, ...job } = await redis.client.hgetall(`${queue}:${id}`);
     const dueAt = await redis.client.zscore(`${queue}:delayed`, id);
     const waiting = await redis.client.lrange(`${queue}:wait`, 0, -1);
     const markers = await redis.client.zrange(`${queue}:marker`, 0, -1);
-    return { ...job, opts: JSON.parse(opts), delayMs: dueAt && Math.floor(dueAt / 4096) - timestamp, waiting, markers };
+    return {
+      ...job,
+      opts: JSON.parse(opts),
+      data: JSON.parse(data),
+      delayMs: dueAt && Math.floor(dueAt / 4096) - timestamp,
+      waiting,
+      markers,
+    };
   };
   const delayed = create({}, { delayMs: 60_000 });
-  await Promise.all([run(...create()), run(...delayed)]);
+  const [, { value }] = await Promise.all([run(...create()), run(...delayed)]);
   for (const [name, ...job] of [
     ['calls', 'run', {}],
-    ['timers', 'task', { id: delayed[1].id }, { delay: 60_000 }],
+    ['timers', 'wake', { id: delayed[1].id, at: value.delayedUntil }, { delay: 60_000 }],
   ]) {
     const queue = new Queue(name, { connection: redis.client, prefix: 'reference' });
     const { id } = await queue.add(...job);

@@ -1,7 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-
-const OLDEST_MAJOR_VERSION = 7;
+import { OLDEST_REDIS_MAJOR } from '@holdline/client/protocol';
 
 /** Resolves with what the program printed, and rejects if it is missing or fails. */
 export async function run(program: string, args: string[], env: NodeJS.ProcessEnv): Promise<string> {
@@ -16,7 +15,6 @@ export function versionOf(program: string, env: NodeJS.ProcessEnv): Promise<stri
   return run(program, ['--version'], env).catch(() => '');
 }
 
-/** Valkey's numbers carry on from Redis 7.2, so one floor serves both. */
 export async function isFitServer(server: string, env: NodeJS.ProcessEnv): Promise<boolean> {
-  return Number(/ v=(\d+)\./.exec(await versionOf(server, env))?.[1]) >= OLDEST_MAJOR_VERSION;
+  return Number(/ v=(\d+)\./.exec(await versionOf(server, env))?.[1]) >= OLDEST_REDIS_MAJOR;
 }

@@ -1,4 +1,10 @@
-import type { RedisNode, SystemReport } from '@holdline/client';
+import {
+  MEMORY_CROWDED,
+  MEMORY_FULL,
+  OLDEST_REDIS_MAJOR,
+  type RedisNode,
+  type SystemReport,
+} from '@holdline/client/protocol';
 import { count, duration, number, percent } from '../output/format.ts';
 
 export interface Check {
@@ -10,10 +16,6 @@ export interface Check {
 
 type Finding = [level: Check['level'], detail: string];
 
-const OLDEST_REDIS_MAJOR = 7;
-// The shares of maxmemory at which the server drops completed tasks early, and refuses new ones.
-const MEMORY_TRIMMED = 0.7;
-const MEMORY_REFUSED = 0.8;
 const LONG_HELD_SECONDS = 60;
 
 export function checkSystem(report: SystemReport): Check[] {
@@ -65,8 +67,8 @@ function memory({ usedBytes, maxBytes }: RedisNode): Finding {
   const share = usedBytes / maxBytes;
   const used = `${mebibytes(usedBytes)} of ${mebibytes(maxBytes)} (${percent(share)})`;
   const remedy = 'Raise maxmemory or lower HOLDLINE_RETENTION.';
-  if (share > MEMORY_REFUSED) return ['fail', `${used}: new tasks are refused. ${remedy}`];
-  if (share > MEMORY_TRIMMED) return ['warn', `${used}: completed tasks are dropped early. ${remedy}`];
+  if (share > MEMORY_FULL) return ['fail', `${used}: new tasks are refused. ${remedy}`];
+  if (share > MEMORY_CROWDED) return ['warn', `${used}: completed tasks are dropped early. ${remedy}`];
   return ['ok', used];
 }
 

@@ -41,7 +41,7 @@ export function isExportedTask(fields: Fields): fields is Fields & Task {
 export function requestOfExported(task: Fields & Task): Fields {
   const given = Object.entries(task).filter(([name, value]) => Object.hasOwn(REQUEST_FIELDS, name) && value !== null);
   const request = Object.fromEntries(given);
-  return withHeaders({ ...request, headers: { 'Idempotency-Key': task.retryOf ?? task.id } }, task.headers);
+  return withHeaders({ ...request, headers: { 'Idempotency-Key': task.outgoingKey } }, task.headers);
 }
 
 /** Why the request cannot be sent, if it holds the mark that an export leaves in place of a credential. */

@@ -1,6 +1,4 @@
 import type { Task, TaskFilter } from '@holdline/client';
-// By its path, because core's index would load the whole server.
-import { routeOf } from '../../../../../packages/core/src/task/route.ts';
 import { connectForLongJob } from '../client.ts';
 import { count, number, shortened, time } from '../output/format.ts';
 import { present } from '../output/json.ts';
@@ -44,7 +42,7 @@ export async function summariseFailures(options: TaskFilter & OutputOptions): Pr
 
 function emptyGroup(task: Task): FailureGroup {
   return {
-    route: routeOf(task.targetUrl),
+    route: task.route,
     cause: causeOf(task),
     tasks: 0,
     retried: 0,

@@ -1,4 +1,5 @@
--- One script runs a whole batch of steps on one shard. This file is the only one whose locals the others see.
+-- One script runs a whole batch of steps on one shard. The other files see this one's locals, and the constants
+-- that script.ts puts before it.
 --   KEYS[1]   the shard's key prefix
 --   ARGV[1]   the steps, as JSON
 --   ARGV[2..] long texts, which a step names by their index here so that they need no escaping

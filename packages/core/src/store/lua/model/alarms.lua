@@ -22,5 +22,5 @@ function Alarms.update(task)
   if task.alarm then
     Jobs.removeTimer(task.alarm)
   end
-  task.alarm, task.alarmAt = at and Jobs.addTimer('task', { id = task.id }, at), at
+  task.alarm, task.alarmAt = at and Jobs.addTimer({ id = task.id, at = at }), at
 end

@@ -77,7 +77,7 @@ local function armForAllowance(name, line)
   local armed = line.counts.alarmAt
   if not (armed and armed > now and armed <= at) then
     line.counts.alarmAt = at
-    Jobs.addTimer('queue', { queue = name, at = at }, at)
+    Jobs.addTimer({ queue = name, at = at })
   end
 end
 

@@ -31,7 +31,7 @@ end
 
 -- Tells every process, on the channel that events.ts listens to.
 function Shard.publish(event, id)
-  call('PUBLISH', 'holdline:events', event .. ' ' .. id)
+  call('PUBLISH', EVENTS_CHANNEL, event .. ' ' .. id)
 end
 
 function Shard.save()

@@ -1,5 +1,3 @@
--- Above this share of maxmemory the rest is kept for accepted tasks to finish in.
-local FULL = 0.8
 local RETRYABLE = { failed = true, timeout = true, cancelled = true }
 
 -- Why this request makes no new task, if it does not.
@@ -26,7 +24,7 @@ local function repeatOrRefusal(request)
   if state.queue and Queues.isFull(state.queue) then
     return { refused = 'queue_full' }
   end
-  if Shard.memoryShare() > FULL then
+  if Shard.memoryShare() > MEMORY_FULL then
     return { refused = 'store_full' }
   end
 end

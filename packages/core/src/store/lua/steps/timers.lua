@@ -1,22 +1,27 @@
--- What delayed jobs do. They wake on a worker's clock, so each answers how early it is by Redis's, if it is.
+-- What delayed jobs do.
+local MOST_AT_ONCE = 200
 
-function Steps.wakeTask(timer)
+local function wake(timer)
+  if timer.queue then
+    return Queues.unpark(timer.queue)
+  end
   local task = Tasks.peek(timer.id)
-  if not task or task.alarm ~= timer.job then
-    return
+  if task and task.alarm == timer.job then
+    Tasks.edit(task.id)
+    Alarms.forget(task)
+    Life.advance(task)
+    Webhooks.advance(task)
   end
-  if task.alarmAt > now then
-    return { earlyMs = task.alarmAt - now }
-  end
-  Tasks.edit(task.id)
-  Alarms.forget(task)
-  Life.advance(task)
-  Webhooks.advance(task)
 end
 
-function Steps.wakeQueue(timer)
+-- BullMQ wakes a job on a worker's clock, so this answers how early it is by Redis's, if it is.
+function Steps.wake(timer)
   if timer.at > now then
     return { earlyMs = timer.at - now }
   end
-  Queues.unpark(timer.queue)
+  -- Thousands can fall due together. Workers would fetch them one at a time, and finish them in no set order.
+  for _, due in ipairs(Jobs.takeDueTimers(MOST_AT_ONCE)) do
+    wake(due)
+  end
+  wake(timer)
 end

@@ -1,7 +1,6 @@
 -- Chores, each in a bounded batch so that Redis stays prompt.
 local DROP_BATCH, MEND_BATCH = 250, 50
--- Above this share of maxmemory, completed tasks are kept only this long.
-local CROWDED, CROWDED_RETENTION_MS = 0.7, 10 * 60 * 1000
+local CROWDED_RETENTION_MS = 10 * 60 * 1000
 
 local function dropOlderThan(ageMs, completed)
   local key, count = Indexes.retentionKey(completed), 0
@@ -26,7 +25,7 @@ end
 function Steps.dropOld(request)
   local completed, other = dropOlderThan(request.retentionMs, true), dropOlderThan(request.retentionMs, false)
   local early = 0
-  if completed < DROP_BATCH and Shard.memoryShare() > CROWDED then
+  if completed < DROP_BATCH and Shard.memoryShare() > MEMORY_CROWDED then
     early = dropOlderThan(CROWDED_RETENTION_MS, true)
   end
   return { early = early, more = math.max(completed, other, early) == DROP_BATCH }
