@@ -12,6 +12,7 @@ const WORDING: Messages = {
       ACTIVE: 'Processing',
       'WAITING-CHILDREN': 'Waiting',
     },
+    // A worker's heartbeat does not say when it connected.
     WORKERS: { CONNECTED: '' },
   },
   JOB: {

@@ -9,7 +9,7 @@ import { routeLink } from './route-table.ts';
 import { type Column, table } from './table.ts';
 
 /** The page comes within a second however many tasks failed. It offers the full count, and a replay always makes one. */
-const COUNT_FOR_MS = 600;
+const COUNT_FOR_MS = 700;
 const MOST_GROUPS = 100;
 const LONGEST_EXAMPLE = 160;
 

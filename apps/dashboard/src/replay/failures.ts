@@ -23,24 +23,23 @@ export interface Survey {
   countedBackTo?: number;
 }
 
+interface FailurePage {
+  tasks: TaskSummary[];
+  /** The id that the next page starts after, if there is one. */
+  next?: string;
+}
+
 const PAGE_SIZE = 2000;
 
 /** Newest first. Cancelled tasks are not among them, because someone meant that. */
-export async function* readFailures(
-  store: Store,
-  scope: Scope,
-): AsyncGenerator<{ tasks: TaskSummary[]; next?: string }> {
-  let cursor: string | undefined;
+export async function* readFailures(store: Store, { route, ...range }: Scope): AsyncGenerator<FailurePage> {
+  const query: ListQuery = { ...range, status: ['failed', 'timeout'], limit: PAGE_SIZE };
   do {
-    const { tasks, pagination } = await store.lister.list({
-      ...scope,
-      status: ['failed', 'timeout'],
-      cursor,
-      limit: PAGE_SIZE,
-    });
-    cursor = pagination.nextCursor ?? undefined;
-    yield { tasks, next: cursor };
-  } while (cursor);
+    const { tasks, pagination } = await store.lister.list(query);
+    query.cursor = pagination.nextCursor ?? undefined;
+    // Filtered here, because the lister reads in smaller steps when it filters, and takes half as long again.
+    yield { tasks: route ? tasks.filter(({ state }) => state.route === route) : tasks, next: query.cursor };
+  } while (query.cursor);
 }
 
 function addTo(groups: Map<string, FailureGroup>, task: TaskSummary): void {
