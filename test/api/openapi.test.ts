@@ -54,6 +54,7 @@ test('real requests and answers of every operation fit the document', async () =
   for (const action of ['cancel', 'signal', 'notify', 'retry', 'retry'])
     await call('post', `/v1/tasks/{id}/${action}`, id, action === 'signal' ? done : undefined);
   await call('get', '/v1/tasks/{id}', id);
+  await call('post', '/v1/tasks/bulk', '', { action: 'retry', tasks: [{ id }, { id: 'none', delay: 1 }] });
   await call('post', '/v1/tasks/batch', '', { tasks: [base, { ...base, maxWaitTime: 1 }] });
   await call('put', '/v1/queues/{name}', 'q', { rateLimit: { max: 1, per: 1 } });
   for (const action of ['pause', 'resume']) await call('post', `/v1/queues/{name}/${action}`, 'q');

@@ -132,6 +132,18 @@ test('retry makes one new task, which keeps the outgoing key unless it is fresh'
   expect((await post(fourth.id, 'retry')).status).toBe(409);
 });
 
+test('a bulk request answers for each task, and its retries keep the order of a queue', async () => {
+  const work = await target();
+  const made = await batch(times(50, (index) => ({ targetUrl: work.url, queue: 'bulk', payload: index, delay: 600 })));
+  const tasks = [...made.map(({ task }) => ({ id: task.id })), { id: 'none' }];
+  const bulk = async (action) => (await app.api('POST', '/v1/tasks/bulk', { action, tasks })).json.results;
+  expect(await bulk('cancel')).toEqual([...tasks.slice(0, -1), expect.objectContaining({ code: 'not_found' })]);
+  expect((await bulk('notify'))[0].code).toBe('no_webhook');
+  expect(await bulk('retry')).toEqual(await bulk('retry'));
+  expect((await work.called(50)).map(({ json }) => json)).toEqual(times(50, (index) => index));
+  expect((await app.api('POST', '/v1/tasks/bulk', { action: 'cancel', tasks, fresh: true })).status).toBe(400);
+});
+
 test('the list is newest first across shards, by offset or by cursor', async () => {
   const host = `127.0.0.1:${(await target()).port}`;
   const since = new Date(

@@ -4,6 +4,7 @@ import type { Context } from '@holdline/core';
 import type { RequestHandler } from 'express';
 import { z } from 'zod';
 import { createBatch } from './routes/batch.ts';
+import { actInBulk } from './routes/bulk.ts';
 import { createTask, retryTask } from './routes/create.ts';
 import { configureQueue, getQueue, listQueues, pauseQueue, resetQueue, resumeQueue } from './routes/queues.ts';
 import { listDestinations, reportSystem } from './routes/reports.ts';
@@ -11,7 +12,7 @@ import { receiveCallback, signalById, signalByToken } from './routes/signals.ts'
 import { cancelTask, getTask, listTasks, notifyTask } from './routes/tasks.ts';
 import * as answers from './schemas/answers.ts';
 import { queueSettings, queuesQuery } from './schemas/queues.ts';
-import { listQuery, retryRequest, signalRequest, taskRequest, waitQuery } from './schemas/tasks.ts';
+import { bulkRequest, listQuery, retryRequest, signalRequest, taskRequest, waitQuery } from './schemas/tasks.ts';
 
 export interface Operation {
   method: 'get' | 'post' | 'put' | 'delete';
@@ -75,6 +76,9 @@ export const OPERATIONS: Operation[] = [
     body: signalRequest,
   }),
   operation('POST /v1/tasks/{id}/notify', "Send an ended task's webhook again", notifyTask, answers.taskAnswer),
+  operation('POST /v1/tasks/bulk', 'Cancel, retry or notify many tasks', actInBulk, answers.bulkAnswer, {
+    body: bulkRequest,
+  }),
   operation('GET /v1/queues', 'List the queues that have tasks or settings', listQueues, answers.queuePage, {
     query: queuesQuery,
   }),

@@ -14,6 +14,12 @@ export class Refusal extends Error {
 /** A reason not to start. Its message names the remedy. */
 export class StartupError extends Error {}
 
+/** For work in which one part may be refused while the rest goes on. Any other error is thrown again. */
+export function asRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  throw error;
+}
+
 export function invalid(message: string): Refusal {
   return new Refusal(400, 'invalid_request', message);
 }

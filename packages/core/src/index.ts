@@ -5,7 +5,7 @@ export { Courier, type Delivery, type Outgoing } from './delivery/courier.ts';
 export { AddressGuard, BlockedError } from './delivery/guard.ts';
 export { toResult } from './delivery/result.ts';
 export { SIGNATURE_HEADERS, Signer } from './delivery/signer.ts';
-export { invalid, Refusal, StartupError, taskNotFound } from './errors.ts';
+export { asRefusal, invalid, Refusal, StartupError, taskNotFound } from './errors.ts';
 export { requireKey } from './http/auth.ts';
 export { answerErrors, JSON_TYPE, refusalJson, sendJson, sendRefusal } from './http/respond.ts';
 export { joinObject, sortedFields, withField } from './json/raw.ts';

@@ -1,5 +1,6 @@
 import { MAX_BATCH_BYTES, MAX_BATCH_TASKS, MAX_TASK_BYTES } from '@holdline/client/protocol';
 import {
+  asRefusal,
   type Context,
   type Creation,
   invalid,
@@ -19,11 +20,6 @@ import { type RequestHeaders, readHeaders } from '../request-headers.ts';
 import { check } from '../schemas/fields.ts';
 import { batchEnvelope } from '../schemas/tasks.ts';
 import { refuseIfStopping } from './create.ts';
-
-function asRefusal(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
-  throw error;
-}
 
 function splitBatch(text: string): string[] {
   if (/^\s*\[/.test(text)) throw invalid('A batch is an object: {"tasks": [...]}.');

@@ -101,6 +101,8 @@ export const batchAnswer = z.object({
   results: z.array(z.union([created.extend({ repeated: z.literal(true).optional() }), apiError])),
 });
 
+export const bulkAnswer = z.object({ results: z.array(z.union([z.object({ id: z.string() }), apiError])) });
+
 export const taskPage = z.object({
   tasks: z.array(task),
   pagination: z.object({

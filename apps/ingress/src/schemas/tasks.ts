@@ -1,4 +1,13 @@
-import { BACKOFFS, MAX_PAGE_SIZE, MAX_WAIT, METHODS, PRESET_NAMES, STATUSES } from '@holdline/client/protocol';
+import {
+  BACKOFFS,
+  BULK_ACTIONS,
+  MAX_BULK_TASKS,
+  MAX_PAGE_SIZE,
+  MAX_WAIT,
+  METHODS,
+  PRESET_NAMES,
+  STATUSES,
+} from '@holdline/client/protocol';
 import { isTaskId } from '@holdline/core';
 import { z } from 'zod';
 import { expected, fields, flag, HOUR, seconds, text, time, url, whole, word, YEAR } from './fields.ts';
@@ -10,6 +19,7 @@ const MAX_RESPONSE_BYTES = 16 * 2 ** 20;
 const MAX_OFFSET = 10_000;
 
 export const idempotencyKey = text(512);
+const delay = seconds(YEAR, { orZero: true }).optional();
 
 const jsonObject = z
   .unknown()
@@ -35,7 +45,7 @@ export const taskRequest = fields({
   waitForSignal: flag.optional(),
   maxWaitTime: seconds(YEAR).optional(),
   onCompleteUrl: url.optional(),
-  delay: seconds(YEAR, { orZero: true }).optional(),
+  delay,
   delayUntil: time.optional(),
   metadata: jsonObject.optional().describe('Returned on the task and in its webhook'),
   preset: word(PRESET_NAMES).optional(),
@@ -51,11 +61,22 @@ export type TaskFields = z.output<typeof taskRequest>;
 /** Each task is checked by itself, so that one bad task does not refuse the rest. */
 export const batchEnvelope = fields({ tasks: z.array(z.unknown(), { error: expected('a list of tasks') }) });
 
-export const retryRequest = fields({
+const retryChanges = {
   fresh: flag.optional().describe('Send a new outgoing Idempotency-Key'),
   headers: headers.optional().describe("Laid over the old task's headers"),
-  delay: seconds(YEAR, { orZero: true }).optional(),
-});
+};
+
+export const retryRequest = fields({ ...retryChanges, delay });
+
+const bulkError = expected(`a list of up to ${MAX_BULK_TASKS} objects with an id`);
+export const bulkRequest = fields({
+  action: word(BULK_ACTIONS),
+  tasks: z.array(fields({ id: text(100), delay }), { error: bulkError }).max(MAX_BULK_TASKS, { error: bulkError }),
+  ...retryChanges,
+}).refine(
+  ({ action, tasks, fresh, headers }) => action === 'retry' || !(fresh || headers || tasks.some(({ delay }) => delay)),
+  'has fresh, headers or delay, which only a retry takes',
+);
 
 export const signalRequest = fields({
   status: word(['completed', 'failed']),

@@ -12,10 +12,12 @@ export const PRESET_NAMES = [
   'ai-inference',
   'identity',
 ] as const;
+export const BULK_ACTIONS = ['cancel', 'retry', 'notify'] as const;
 
 export const MAX_TASK_BYTES = 2 ** 20;
 export const MAX_BATCH_BYTES = 16 * 2 ** 20;
 export const MAX_BATCH_TASKS = 1000;
+export const MAX_BULK_TASKS = 100;
 export const MAX_PAGE_SIZE = 100;
 /** The longest `?wait`, in seconds. */
 export const MAX_WAIT = 60;
@@ -86,6 +88,12 @@ export interface RetryRequest {
   headers?: Record<string, string>;
   /** Seconds to hold the new task back. */
   delay?: number;
+}
+
+/** `fresh` and `headers` are for a retry, as is each task's `delay`. */
+export interface BulkRequest extends Omit<RetryRequest, 'delay'> {
+  action: (typeof BULK_ACTIONS)[number];
+  tasks: ({ id: string } & Pick<RetryRequest, 'delay'>)[];
 }
 
 export interface Signal {

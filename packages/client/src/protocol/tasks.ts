@@ -137,6 +137,9 @@ export interface ApiError {
 /** `repeated` marks a task that its idempotency key had already made. */
 export type BatchResult = (Created & { repeated?: true }) | ApiError;
 
+/** The id of the task that was acted on or, for a retry, of the new one. */
+export type BulkResult = { id: string } | ApiError;
+
 export interface TaskPage {
   tasks: Task[];
   pagination: { total: number | null; limit: number; offset: number; hasMore: boolean; nextCursor: string | null };

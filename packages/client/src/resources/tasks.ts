@@ -3,6 +3,8 @@ import { HoldlineError, hasStatus, type UnfinishedBatch } from '../error.ts';
 import { hasEnded } from '../has-ended.ts';
 import {
   type BatchResult,
+  type BulkRequest,
+  type BulkResult,
   type Created,
   type EndedTask,
   type HttpResult,
@@ -134,6 +136,12 @@ export class Tasks extends Resource {
   /** Sends an ended task's webhook again. */
   notify(id: string, options?: RequestOptions): Promise<Task> {
     return this.#post(id, 'notify', {}, options);
+  }
+
+  /** Cancels, retries or notifies up to 100 tasks in one request. The results are in order. */
+  async bulk(request: BulkRequest, options?: RequestOptions): Promise<BulkResult[]> {
+    const body = this.transport.stringify(request);
+    return (await this.transport.send<{ results: BulkResult[] }>('POST', 'tasks/bulk', { ...options, body })).results;
   }
 
   /** As `signals.send`, with the API key in place of the token. */

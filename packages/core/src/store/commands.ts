@@ -3,6 +3,7 @@ import { canonical } from '../json/raw.ts';
 import type { TaskRecord } from '../task/record.ts';
 import type { Step } from './batch.ts';
 import { newNonce } from './nonce.ts';
+import type { View } from './reader.ts';
 import type { Shards } from './shards.ts';
 
 export interface Verdict {
@@ -25,7 +26,7 @@ export class TaskCommands {
 
   async signal(id: string, verdict: Verdict): Promise<TaskRecord> {
     const { status, error, result } = verdict;
-    const { task, refused } = await this.run('signal', id, { status, error }, { result });
+    const { task, refused } = await this.run('signal', id, { view: 'outcome', status, error }, { result });
     if (refused === 'late') {
       const message = `The task has already ended as ${task.state.status}. Its first late signal is kept as lateSignal.`;
       throw new Refusal(410, 'task_ended', message);
@@ -40,14 +41,14 @@ export class TaskCommands {
     return task;
   }
 
-  async cancel(id: string): Promise<TaskRecord> {
-    const { task, refused } = await this.run('cancel', id);
+  async cancel(id: string, view: View = 'all'): Promise<TaskRecord> {
+    const { task, refused } = await this.run('cancel', id, { view });
     if (refused) throw new Refusal(409, 'task_ended', `The task has already ended as ${task.state.status}.`);
     return task;
   }
 
-  async notify(id: string): Promise<TaskRecord> {
-    const { task, refused } = await this.run('notify', id);
+  async notify(id: string, view: View = 'all'): Promise<TaskRecord> {
+    const { task, refused } = await this.run('notify', id, { view });
     if (refused === 'not_ended') {
       throw new Refusal(409, 'not_ended', `The task is still ${task.state.status}. Its webhook is sent when it ends.`);
     }
@@ -58,7 +59,7 @@ export class TaskCommands {
   private async run(
     name: string,
     id: string,
-    args: object = {},
+    args: { view: View } & Partial<Verdict>,
     texts?: Step['texts'],
   ): Promise<{ task: TaskRecord; refused?: string }> {
     const step = { name, args: { id, nonce: newNonce(), ...args }, texts };

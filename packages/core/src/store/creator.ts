@@ -58,7 +58,7 @@ export class TaskCreator {
 
   /** `publicUrl` is the base of the new task's signal URL; without it, the old task's is kept. */
   async retry(id: string, request: RetryRequest, publicUrl?: string): Promise<Creation> {
-    const old = await this.reader.get(id);
+    const old = await this.reader.get(id, 'request');
     const task = { spec: retrySpec(old, request, publicUrl), body: old.body, delay: request.delay };
     // On the old task's shard, so that one step can both mark it and make the new one.
     return this.store(newTaskId(shardOf(id)), task, id);

@@ -4,8 +4,8 @@ import type { Events } from './events.ts';
 import type { Shard } from './shard.ts';
 import { chunks, type Shards } from './shards.ts';
 
-/** Which of a task's long texts to read: none; its spec; all but the request's body; all. */
-export type View = 'state' | 'spec' | 'outcome' | 'all';
+/** Which of a task's long texts to read: none; its spec; that and its body; all but its body; all. */
+export type View = 'state' | 'spec' | 'request' | 'outcome' | 'all';
 
 export interface TaskSummary {
   id: string;

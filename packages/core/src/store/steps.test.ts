@@ -18,7 +18,8 @@ let prefix = '';
 let endings = 0;
 let claims = 0;
 
-const run = (name, args, texts) => store.shards.first.insist({ name, args: structuredClone(args), texts });
+const run = (name, args, texts) =>
+  store.shards.first.insist({ name, args: { view: 'state', ...structuredClone(args) }, texts });
 const claim = (lane, most) => ({ ...LEASE, lane, most, number: ++claims, ticket: `ticket.${claims}` });
 const create = (state, more) => {
   const args = {

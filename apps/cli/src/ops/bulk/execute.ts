@@ -1,17 +1,14 @@
-import { setMaxListeners } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
-import { HoldlineError } from '@holdline/client';
-import pMap from 'p-map';
+import type { Holdline } from '@holdline/client';
+import { type BulkRequest, type BulkResult, MAX_BULK_TASKS } from '@holdline/client/protocol';
 import { startProgress } from '../output/progress.ts';
 import type { Operation } from './operation.ts';
 import { pacer } from './pacer.ts';
-import type { Chosen } from './plan.ts';
 
-const CONCURRENCY = 32;
+/** A rate is kept in this many steps a second: smooth enough for a target, and few enough for a distant Holdline. */
+const REQUESTS_PER_SECOND = 10;
 /** The task ended, or passed its retention, after it was listed. */
-const OVERTAKEN = [404, 409];
-/** Refusals of one task, such as by its full queue. Anything else would meet all the others too. */
-const REFUSED = [400, 413, 429];
+const OVERTAKEN = ['not_found', 'task_ended'];
 
 export interface Tally {
   done: number;
@@ -21,58 +18,63 @@ export interface Tally {
   stoppedBy?: Error | 'interrupt';
 }
 
-export async function execute(chosen: Chosen[], operation: Operation, rate = Infinity): Promise<Tally> {
+function addUp(tally: Tally, ids: string[], results: BulkResult[]): void {
+  results.forEach((result, index) => {
+    if (!('code' in result)) tally.done++;
+    else if (OVERTAKEN.includes(result.code)) tally.overtaken++;
+    else tally.failed.push({ id: ids[index] as string, error: result.error });
+  });
+}
+
+/** How many tasks go in one request, and how to wait for their turn or have the server do so. */
+async function pacing(
+  { backlog }: Operation,
+  rate: number,
+  signal: AbortSignal,
+): Promise<[number, (ids: string[]) => Promise<BulkRequest['tasks']>]> {
+  if (backlog) {
+    const secondsToTurn = pacer(rate, await backlog());
+    return [MAX_BULK_TASKS, async (ids) => ids.map((id) => ({ id, delay: secondsToTurn() }))];
+  }
+  const size = Math.min(Math.ceil(rate / REQUESTS_PER_SECOND), MAX_BULK_TASKS);
+  const secondsToTurn = pacer(rate / size);
+  const awaitTurn = async (ids: string[]): Promise<BulkRequest['tasks']> => {
+    const seconds = secondsToTurn();
+    if (seconds > 0) await pause(seconds * 1000, undefined, { signal });
+    return ids.map((id) => ({ id }));
+  };
+  return [size, awaitTurn];
+}
+
+/** One request at a time, so that the retries of a queue's tasks keep their order. */
+export async function execute(
+  holdline: Holdline,
+  chosen: string[],
+  operation: Operation,
+  rate = Infinity,
+): Promise<Tally> {
   const tally: Tally = { done: 0, overtaken: 0, failed: [] };
   const stop = new AbortController();
-  const apply = await paced(operation, rate, stop.signal);
+  const [size, inTurn] = await pacing(operation, rate, stop.signal);
   const progress = startProgress(operation.past, chosen.length);
 
-  const handle = async (id: string): Promise<void> => {
-    if (stop.signal.aborted) return;
-    try {
-      await apply(id);
-      tally.done++;
-    } catch (error) {
-      const status = (error instanceof HoldlineError && error.status) || 0;
-      if (OVERTAKEN.includes(status)) tally.overtaken++;
-      else if (REFUSED.includes(status)) tally.failed.push({ id, error: (error as Error).message });
-      else stop.abort(error);
-    }
-    progress.increment();
-  };
-
-  // The first Ctrl-C lets the requests in flight finish, so that the count is true; a second one ends the process.
+  // The first Ctrl-C lets the request in flight finish, so that the count is true; a second one ends the process.
   const interrupt = (): void => stop.abort('interrupt');
   process.once('SIGINT', interrupt);
-  await pMap(chosen, inQueueOrder(handle), { concurrency: CONCURRENCY });
+  try {
+    for (let from = 0; from < chosen.length && !stop.signal.aborted; from += size) {
+      const ids = chosen.slice(from, from + size);
+      addUp(
+        tally,
+        ids,
+        await holdline.tasks.bulk({ action: operation.verb, ...operation.changes, tasks: await inTurn(ids) }),
+      );
+      progress.increment(ids.length);
+    }
+  } catch (error) {
+    stop.abort(error);
+  }
   process.off('SIGINT', interrupt);
   progress.stop();
   return { ...tally, stoppedBy: stop.signal.reason };
-}
-
-async function paced(
-  operation: Operation,
-  rate: number,
-  signal: AbortSignal,
-): Promise<(id: string) => Promise<unknown>> {
-  const { schedule } = operation;
-  const secondsToTurn = pacer(rate, await schedule?.backlog());
-  if (schedule) return (id) => schedule.apply(id, secondsToTurn());
-  setMaxListeners(CONCURRENCY, signal);
-  return async (id) => {
-    const seconds = secondsToTurn();
-    if (seconds > 0) await pause(seconds * 1000, undefined, { signal });
-    return operation.apply(id);
-  };
-}
-
-/** Tasks of one queue go one after the other, so that their retries keep the order. */
-function inQueueOrder(handle: (id: string) => Promise<void>): (task: Chosen) => Promise<void> {
-  const lastOf = new Map<string, Promise<void>>();
-  return ({ id, queue }) => {
-    if (queue === null) return handle(id);
-    const turn = (lastOf.get(queue) ?? Promise.resolve()).then(() => handle(id));
-    lastOf.set(queue, turn);
-    return turn;
-  };
 }

@@ -1,4 +1,4 @@
-import type { Status, Task, TaskFilter } from '@holdline/client';
+import type { BulkRequest, Status, Task, TaskFilter } from '@holdline/client';
 import type { OutputOptions } from '../output/print.ts';
 
 export interface BulkOptions extends TaskFilter, OutputOptions {
@@ -10,7 +10,7 @@ export interface BulkOptions extends TaskFilter, OutputOptions {
 /** What `cancel`, `retry` and `notify` each do to a task. */
 export interface Operation {
   /** As in "to retry" and "Retried". */
-  verb: string;
+  verb: BulkRequest['action'];
   past: string;
   /** The statuses that it can be applied to, and those it takes when `--status` does not say. */
   statuses: readonly Status[];
@@ -20,9 +20,11 @@ export interface Operation {
   reasonToSkip?(task: Task): string | undefined;
   /** Said after "N tasks have outcomeUnknown", where that matters. */
   unknownOutcomeAdvice?: string;
+  /** For a single task. */
   apply(id: string): Promise<Task>;
-  /** In place of `apply`, has the server keep the rate. It starts `backlog()` seconds from now. */
-  schedule?: { backlog(): Promise<number>; apply(id: string, delay: number): Promise<Task> };
+  changes?: Pick<BulkRequest, 'fresh' | 'headers'>;
+  /** If given, the server keeps the rate, starting this many seconds from now. */
+  backlog?(): Promise<number>;
   /** What became of a single task, from what `apply` returned. */
   describe(task: Task): string;
 }

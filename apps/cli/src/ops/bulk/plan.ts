@@ -1,15 +1,13 @@
-import type { Holdline, Status, Task } from '@holdline/client';
+import type { Holdline, Status } from '@holdline/client';
 import { CommandError } from '../command-error.ts';
 import { count, duration, number } from '../output/format.ts';
 import { counting } from '../output/progress.ts';
 import { filterOf } from '../tasks/filter.ts';
 import type { BulkOptions, Operation } from './operation.ts';
 
-export type Chosen = Pick<Task, 'id' | 'queue'>;
-
 export interface Plan {
-  /** In the order to take them. */
-  chosen: Chosen[];
+  /** Ids, in the order to take them. */
+  chosen: string[];
   /** How many were left out, by reason. */
   skipped: Record<string, number>;
   outcomeUnknown: number;
@@ -24,7 +22,7 @@ export async function makePlan(holdline: Holdline, operation: Operation, options
     if (reason) {
       plan.skipped[reason] = (plan.skipped[reason] ?? 0) + 1;
     } else {
-      plan.chosen.push({ id: task.id, queue: task.queue });
+      plan.chosen.push(task.id);
       if (task.outcomeUnknown) plan.outcomeUnknown++;
     }
   }

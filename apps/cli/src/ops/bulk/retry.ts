@@ -14,8 +14,7 @@ interface RetryOptions extends BulkOptions {
 export function retryTasks(id: string | undefined, options: RetryOptions): Promise<void> {
   if (options.detach && !options.rate) throw new CommandError('--detach needs a --rate for the server to keep.');
   return runOperation(id, options, (holdline) => {
-    const apply = async (id: string, delay?: number): Promise<Task> =>
-      (await holdline.tasks.retry(id, { fresh: options.fresh, headers: options.header, delay })).task;
+    const changes = { fresh: options.fresh, headers: options.header };
     return {
       verb: 'retry',
       past: 'Retried',
@@ -25,8 +24,9 @@ export function retryTasks(id: string | undefined, options: RetryOptions): Promi
       reasonToSkip: (task) => reasonToSkip(task, options),
       unknownOutcomeAdvice:
         'the target may have acted on them. They keep their Idempotency-Key; if the target ignores it, add --skip-unknown.',
-      apply,
-      schedule: options.detach ? { apply, backlog: () => scheduledAhead(holdline, options) } : undefined,
+      changes,
+      apply: async (id) => (await holdline.tasks.retry(id, changes)).task,
+      backlog: options.detach ? () => scheduledAhead(holdline, options) : undefined,
       describe: (task) => `Task ${task.retryOf} is retried as ${task.id}.`,
     };
   });

@@ -46,7 +46,7 @@ async function runOnMany(holdline: Holdline, operation: Operation, options: Bulk
   }
 
   if (!options.yes) await confirm();
-  const { stoppedBy, ...tally } = await execute(chosen, operation, options.rate);
+  const { stoppedBy, ...tally } = await execute(holdline, chosen, operation, options.rate);
   present(options, { ...planned, ...tally }, () => printTally(tally, operation, chosen.length));
   if (tally.failed.length > 0) process.exitCode = 1;
   if (stoppedBy) remark('Stopped early. Run the same command again to go on.');

@@ -1,12 +1,12 @@
 -- What a caller can do to a task that exists. Each answers with the task and, if it changed nothing, the reason.
 
-local function command(view, run)
+local function command(run)
   return function(request)
     local task = Tasks.edit(request.id)
     if not task then
       return
     end
-    Reply.show(task.id, view)
+    Reply.show(task.id, request.view)
     -- The same command, sent again after its reply was lost.
     if task.lastCommand == request.nonce then
       return
@@ -20,7 +20,7 @@ local function command(view, run)
   end
 end
 
-Steps.signal = command('outcome', function(task, signal)
+Steps.signal = command(function(task, signal)
   local result = signal.result and ARGV[signal.result]
   if not ENDINGS[task.status] then
     task.signalled = true
@@ -37,14 +37,14 @@ Steps.signal = command('outcome', function(task, signal)
   return 'late'
 end)
 
-Steps.cancel = command('all', function(task)
+Steps.cancel = command(function(task)
   if ENDINGS[task.status] then
     return 'ended'
   end
   Life.abort(task, 'cancelled', 'The task was cancelled.')
 end)
 
-Steps.notify = command('all', function(task)
+Steps.notify = command(function(task)
   if not ENDINGS[task.status] then
     return 'not_ended'
   elseif not task.webhookRoute then

@@ -1,0 +1,33 @@
+import type { BulkRequest } from '@holdline/client/protocol';
+import { asRefusal, type Context, Refusal, refusalJson, sendJson } from '@holdline/core';
+import type { RequestHandler } from 'express';
+import { readObject } from '../body.ts';
+import { check } from '../schemas/fields.ts';
+import { bulkRequest } from '../schemas/tasks.ts';
+import { refuseIfStopping } from './create.ts';
+
+async function act(
+  { store, publicUrl }: Context,
+  bulk: BulkRequest,
+  { id, delay }: BulkRequest['tasks'][number],
+): Promise<{ id: string }> {
+  const { action, fresh, headers } = bulk;
+  if (action !== 'retry') return store.commands[action](id, 'state');
+  const creation = await store.creator.retry(id, { fresh, headers, delay }, publicUrl);
+  return 'created' in creation ? creation.created : { id: creation.existing };
+}
+
+export function actInBulk(context: Context): RequestHandler {
+  return async (request, response) => {
+    const bulk = check(bulkRequest, (await readObject(request)).value);
+    refuseIfStopping(context);
+    const outcomes = await Promise.all(bulk.tasks.map((task) => act(context, bulk, task).catch(asRefusal)));
+    // Each action is safe to repeat, so an outage fails the whole request, which callers then send again.
+    const outage = outcomes.find((outcome) => outcome instanceof Refusal && outcome.status === 503);
+    if (outage) throw outage;
+    const results = outcomes.map((outcome) =>
+      outcome instanceof Refusal ? refusalJson(outcome) : JSON.stringify({ id: outcome.id }),
+    );
+    sendJson(response, 200, `{"results":[${results.join(',')}]}`);
+  };
+}
