@@ -49,7 +49,7 @@ export async function readText(request: IncomingMessage, limit = MAX_TASK_BYTES)
   const sent = await readBytes(request, limit);
   const bytes = encoding.toLowerCase() === 'identity' ? sent : await unpack(sent, encoding, limit);
   // Some clients label UTF-8 as Latin-1, and hardly any other text is valid UTF-8 by chance.
-  const text = decodeText(bytes, undefined) ?? decodeText(bytes, contentType);
+  const text = decodeText(bytes) ?? decodeText(bytes, contentType);
   if (text === undefined)
     throw invalid('The body is not UTF-8. Save it as UTF-8, or name its charset in Content-Type.');
   return text;

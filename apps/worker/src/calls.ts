@@ -4,6 +4,7 @@ import {
   type Courier,
   type Delivery,
   type Handler,
+  type Interruption,
   originOfRoute,
   type TaskRecord,
 } from '@holdline/core';
@@ -18,14 +19,14 @@ export class CallHandler implements Handler<CallReport> {
     private readonly courier: Courier,
   ) {}
 
-  async perform(task: TaskRecord, controller: AbortController): Promise<CallReport> {
+  async perform(task: TaskRecord, interruption: Interruption): Promise<CallReport> {
     const { spec, state } = task;
     if (state.status === 'polling' && spec.pollConfig) {
-      return poll(task, spec.pollConfig, (request) => this.courier.send(request, controller));
+      return poll(task, spec.pollConfig, (request) => this.courier.send(request, interruption));
     }
     const startedAt = state.attempts?.at(-1)?.at ?? 0;
     this.context.metrics.heldBack.observe((startedAt - (state.dueAt ?? startedAt)) / 1000);
-    return this.conclude(task, await this.courier.send(callRequest(task), controller));
+    return this.conclude(task, await this.courier.send(callRequest(task), interruption));
   }
 
   interrupted(task: TaskRecord): CallReport {

@@ -3,6 +3,7 @@ import {
   type Courier,
   type Delivery,
   type Handler,
+  type Interruption,
   originOfRoute,
   retryAfterMs,
   type TaskRecord,
@@ -39,7 +40,7 @@ export class WebhookHandler implements Handler<WebhookReport> {
     private readonly courier: Courier,
   ) {}
 
-  async perform(task: TaskRecord, controller: AbortController): Promise<WebhookReport> {
+  async perform(task: TaskRecord, interruption: Interruption): Promise<WebhookReport> {
     const { id, spec, state } = task;
     const delivery = await this.courier.send(
       {
@@ -54,7 +55,7 @@ export class WebhookHandler implements Handler<WebhookReport> {
         followRedirects: spec.followRedirects,
         maxResponseBytes: MAX_ANSWER_BYTES,
       },
-      controller,
+      interruption,
     );
     return this.conclude(task, delivery);
   }

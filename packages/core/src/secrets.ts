@@ -1,21 +1,22 @@
-import { hash, timingSafeEqual } from 'node:crypto';
+import { timingSafeEqual } from 'node:crypto';
 
-/** Secrets are compared by digest, so that the time taken tells neither their content nor their length. */
-function digest(text: string): Buffer {
-  return hash('sha256', text, 'buffer');
+/** With the wrong length the secret is compared with itself, so that the time taken does not tell its length either. */
+function matches(given: Buffer, expected: Buffer): boolean {
+  const fits = given.length === expected.length;
+  return timingSafeEqual(fits ? given : expected, expected) && fits;
 }
 
 export function sameSecret(given: string, expected: string): boolean {
-  return timingSafeEqual(digest(given), digest(expected));
+  return matches(Buffer.from(given), Buffer.from(expected));
 }
 
 /** Looks a secret up in constant time: every entry is compared, whichever matches. */
 export function secretLookup<Value>(entries: [secret: string, value: Value][]): (given: string) => Value | undefined {
-  const known = entries.map(([secret, value]) => ({ expected: digest(secret), value }));
+  const known = entries.map(([secret, value]) => ({ expected: Buffer.from(secret), value }));
   return (given) => {
-    const actual = digest(given);
+    const bytes = Buffer.from(given);
     let found: Value | undefined;
-    for (const { expected, value } of known) if (timingSafeEqual(actual, expected)) found = value;
+    for (const { expected, value } of known) if (matches(bytes, expected)) found = value;
     return found;
   };
 }

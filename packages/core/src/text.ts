@@ -3,18 +3,21 @@ import { MIMEType } from 'node:util';
 import { TextDecoder } from '@exodus/bytes/encoding.js';
 import { memoize } from './memoize.ts';
 
-const charsetOf = memoize((contentType: string): string => {
+const decoderFor = memoize((contentType: string) => {
   try {
-    return new TextDecoder(new MIMEType(contentType).params.get('charset') ?? 'utf-8').encoding;
+    return new TextDecoder(new MIMEType(contentType).params.get('charset') ?? 'utf-8', { fatal: true });
   } catch {
-    return 'utf-8';
+    return new TextDecoder('utf-8', { fatal: true });
   }
 });
 
 /** The text in the charset that a Content-Type names (else UTF-8), or undefined if the bytes are not such text. */
-export function decodeText(bytes: Uint8Array, contentType: string | undefined, cutShort = false): string | undefined {
+export function decodeText(bytes: Uint8Array, contentType = '', cutShort = false): string | undefined {
+  const decoder = decoderFor(contentType);
   try {
-    return new TextDecoder(charsetOf(contentType ?? ''), { fatal: true }).decode(bytes, { stream: cutShort });
+    // A decoder keeps the half of a character at which a body was cut, so that one cannot be shared.
+    if (cutShort) return new TextDecoder(decoder.encoding, { fatal: true }).decode(bytes, { stream: true });
+    return decoder.decode(bytes);
   } catch {
     return undefined;
   }

@@ -2,7 +2,7 @@
 // that is still connecting, and Pool looks through all of its busy connections on every request.
 import { getProxyForUrl } from 'proxy-from-env';
 import { Client, type Dispatcher, ProxyAgent } from 'undici';
-import type { Address } from './address.ts';
+import type { Address } from '../task/address.ts';
 import type { Resolver } from './resolver.ts';
 
 /** Only the task's own timeout may end an attempt. */
@@ -15,7 +15,8 @@ export interface Connection {
   origin: string;
   dispatcher: Dispatcher;
   proxied: boolean;
-  close(): void;
+  /** Closes its socket through an AbortSignal, at whatever stage it is. */
+  abort(): void;
 }
 
 export class Connections {
@@ -47,7 +48,7 @@ export class Connections {
       origin,
       dispatcher,
       proxied: proxy !== '',
-      close: () => {
+      abort: () => {
         dispatcher.destroy(() => {});
         closing.abort();
         this.forget(connection);

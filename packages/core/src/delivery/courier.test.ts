@@ -4,6 +4,7 @@ import { afterEach, expect, jest, test } from '@jest/globals';
 import { cleanUp, onCleanup } from '../../../../test/support/cleanup.ts';
 import { SECRET } from '../../../../test/support/service.ts';
 import { hang, target } from '../../../../test/support/target.ts';
+import { Interruption } from '../interruption.ts';
 import { Courier } from './courier.ts';
 import { AddressGuard } from './guard.ts';
 import { Signer } from './signer.ts';
@@ -13,7 +14,7 @@ afterEach(cleanUp);
 
 const courier = new Courier(new AddressGuard(['127.0.0.1']), new Signer([SECRET]));
 const send = (url, timeout) =>
-  courier.send({ method: 'GET', url, timeout, followRedirects: false, maxResponseBytes: 100 }, new AbortController());
+  courier.send({ method: 'GET', url, timeout, followRedirects: false, maxResponseBytes: 100 }, new Interruption());
 
 test('no library timeout cuts off a call that is silent for ten minutes, before its headers or after', async () => {
   jest.useFakeTimers({ doNotFake: ['nextTick', 'setImmediate', 'queueMicrotask'] });

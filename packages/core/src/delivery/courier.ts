@@ -1,7 +1,9 @@
 // The only outbound HTTP: every call, poll and webhook goes through `send`.
 import type { MessageId, Method, Outcome } from '@holdline/client/protocol';
+import type { Interruption } from '../interruption.ts';
+import { type Address, parseAddress } from '../task/address.ts';
+import { toMs } from '../task/spec.ts';
 import { excerpt } from '../text.ts';
-import { type Address, parseAddress } from './address.ts';
 import { Connections } from './connections.ts';
 import { Exchange, type RawResponse } from './exchange.ts';
 import { type AddressGuard, BlockedError } from './guard.ts';
@@ -39,9 +41,6 @@ export interface Delivery {
   unanswered?: boolean;
 }
 
-/** The reason with which the deadline aborts a request. Any other reason is an interruption. */
-const DEADLINE = Symbol('deadline');
-
 function describeNetworkError(error: NodeJS.ErrnoException): string {
   const cause = excerpt(error.message?.trim() || error.code || 'unknown cause', 300);
   const isCertificate = /CERT|SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(error.code ?? '');
@@ -49,13 +48,16 @@ function describeNetworkError(error: NodeJS.ErrnoException): string {
   return `No answer: ${cause}${error.code && !cause.includes(error.code) ? ` (${error.code})` : ''}.${remedy}`;
 }
 
-function failure(
-  error: unknown,
-  { aborted, reason }: AbortSignal,
-  timeout: number,
-): Pick<Delivery, 'outcome' | 'error'> {
-  if (reason === DEADLINE) return { outcome: 'timeout', error: `No whole answer came within ${timeout} s.` };
-  if (aborted) return { outcome: 'interrupted', error: String(reason) };
+/** Why a request was stopped from our side. */
+class Stop {
+  constructor(
+    readonly outcome: 'timeout' | 'interrupted',
+    readonly error: string,
+  ) {}
+}
+
+function failure(error: unknown): Pick<Delivery, 'outcome' | 'error'> {
+  if (error instanceof Stop) return error;
   if (error instanceof BlockedError) return { outcome: 'blocked', error: error.message };
   return { outcome: 'network_error', error: describeNetworkError(error as Error) };
 }
@@ -83,52 +85,55 @@ export class Courier {
     this.connections = new Connections(this.resolver);
   }
 
-  /** Never rejects. To interrupt it, abort `controller` with a sentence as the reason. */
-  async send(outgoing: Outgoing, controller: AbortController): Promise<Delivery> {
+  /** Never rejects. */
+  async send(outgoing: Outgoing, interruption: Interruption): Promise<Delivery> {
     const began = performance.now();
-    const deadline = setTimeout(() => controller.abort(DEADLINE), Math.ceil(outgoing.timeout * 1000));
-    const { signal } = controller;
     let exchange: Exchange | undefined;
-    signal.onabort = () => exchange?.fail(signal.reason);
+    let stopped: Stop | undefined;
+    const stop = (outcome: Stop['outcome'], error: string): void => {
+      stopped ??= new Stop(outcome, error);
+      exchange?.fail(stopped);
+    };
+    const deadline = setTimeout(
+      () => stop('timeout', `No whole answer came within ${outgoing.timeout} s.`),
+      toMs(outgoing.timeout),
+    );
+    interruption.listener = () => stop('interrupted', interruption.reason as string);
+    if (interruption.reason) interruption.listener();
     try {
       const first = parseAddress(outgoing.url);
       let hop: Hop = { number: 0, address: first, method: outgoing.method, body: outgoing.body };
       for (;;) {
-        const { address, method, body } = hop;
-        if (this.guard.refusesLiteral(address.hostname)) throw new BlockedError(address.hostname);
-        signal.throwIfAborted();
-        const request = {
-          origin: address.origin,
-          path: address.path,
-          method,
-          body,
-          headers: this.headers(outgoing, hop, first),
-        };
-        const connection = this.connections.take(address);
-        const response = await new Promise<RawResponse>((resolve, reject) => {
-          const handler = new Exchange(outgoing.maxResponseBytes, resolve, reject);
-          const dispatch = (): boolean => connection.dispatcher.dispatch(request, handler);
-          exchange = handler;
-          if (connection.proxied) this.resolver.checkForProxy(address.hostname).then(dispatch, reject);
-          else dispatch();
-        }).catch((error: unknown) => {
-          connection.close();
-          throw error;
-        });
-        if (response.truncated) connection.close();
-        else this.connections.giveBack(connection);
-
+        if (stopped) throw stopped;
+        exchange = new Exchange(outgoing.maxResponseBytes);
+        const response = await this.carry(exchange, hop, this.headers(outgoing, hop, first));
         const isRedirect = response.statusCode >= 300 && response.statusCode < 400;
         const next = isRedirect ? redirect(hop, response, outgoing.followRedirects) : undefined;
         if (typeof next !== 'object') return answered(response, performance.now() - began, next);
         hop = next;
       }
-    } catch (error) {
-      const { outcome, error: sentence } = failure(error, signal, outgoing.timeout);
-      const unanswered = outcome !== 'blocked' && exchange?.sent;
-      return { outcome, error: sentence, unanswered, durationMs: performance.now() - began };
+    } catch (cause) {
+      const { outcome, error } = failure(cause);
+      return { outcome, error, unanswered: exchange?.sent, durationMs: performance.now() - began };
     } finally {
       clearTimeout(deadline);
+    }
+  }
+
+  private async carry(exchange: Exchange, { address, method, body }: Hop, headers: string[]): Promise<RawResponse> {
+    const { origin, path, hostname } = address;
+    if (this.guard.refusesLiteral(hostname)) throw new BlockedError(hostname);
+    const connection = this.connections.take(address);
+    try {
+      if (connection.proxied) await Promise.race([this.resolver.checkForProxy(hostname), exchange.response]);
+      connection.dispatcher.dispatch({ origin, path, method, body, headers }, exchange);
+      const response = await exchange.response;
+      if (response.truncated) connection.abort();
+      else this.connections.giveBack(connection);
+      return response;
+    } catch (error) {
+      connection.abort();
+      throw error;
     }
   }
 
@@ -138,7 +143,8 @@ export class Courier {
     if (address.origin === first.origin) {
       all.push(...privateHeaders);
       if (authorization && !hasHeader(all, 'authorization')) all.push('authorization', authorization);
-      if (message) all.push(...this.signer.sign({ ...message, host: address.host }, body ?? ''));
+      if (message)
+        all.push(...this.signer.sign({ kind: message.kind, name: message.name, host: address.host }, body ?? ''));
     }
     if (!hasHeader(all, 'user-agent')) all.push('user-agent', 'Holdline');
     return all;

@@ -27,12 +27,14 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private unpacker?: Transform;
   private readonly chunks: Buffer[] = [];
   private size = 0;
+  private resolve!: (response: RawResponse) => void;
+  private reject!: (error: unknown) => void;
+  readonly response = new Promise<RawResponse>((resolve, reject) => {
+    this.resolve = resolve;
+    this.reject = reject;
+  });
 
-  constructor(
-    private readonly maxBytes: number,
-    private readonly resolve: (response: RawResponse) => void,
-    private readonly reject: (error: unknown) => void,
-  ) {}
+  constructor(private readonly maxBytes: number) {}
 
   fail(error: unknown): void {
     this.unpacker?.destroy();

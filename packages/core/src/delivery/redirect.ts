@@ -1,8 +1,8 @@
 import type { Method } from '@holdline/client/protocol';
+import { type Address, parseAddress } from '../task/address.ts';
 import { redactUrl } from '../task/redact.ts';
 import { isHttpUrl } from '../task/template.ts';
 import { excerpt } from '../text.ts';
-import { type Address, parseAddress } from './address.ts';
 import type { RawResponse } from './exchange.ts';
 
 const MAX_HOPS = 5;

@@ -1,7 +1,13 @@
 import { createHmac, createSecretKey, type KeyObject } from 'node:crypto';
 import { decodeSecret, formatMessageId, type MessageId, standardSignature } from '@holdline/client/protocol';
 
-export const SIGNATURE_HEADERS = ['webhook-id', 'webhook-timestamp', 'webhook-signature', 'x-asyncqueue-signature'];
+export const SIGNATURE_HEADERS = [
+  'webhook-id',
+  'webhook-timestamp',
+  'webhook-signature',
+  'x-asyncqueue-signature',
+] as const;
+const [ID, TIMESTAMP, STANDARD, PLAIN] = SIGNATURE_HEADERS;
 
 export class Signer {
   private readonly standardKeys: KeyObject[];
@@ -20,7 +26,6 @@ export class Signer {
     const time = String(Math.floor(Date.now() / 1000));
     const standard = this.standardKeys.map((key) => standardSignature(key, id, time, body));
     const plain = this.textKeys.map((key) => createHmac('sha256', key).update(`${time}.`).update(body).digest('hex'));
-    const values = [id, time, standard.join(' '), `t=${time},v1=${plain.join(',v1=')}`];
-    return SIGNATURE_HEADERS.flatMap((name, index) => [name, values[index] as string]);
+    return [ID, id, TIMESTAMP, time, STANDARD, standard.join(' '), PLAIN, `t=${time},v1=${plain.join(',v1=')}`];
   }
 }

@@ -24,11 +24,13 @@ function redactUserInfo(_whole: string, scheme: string, userInfo: string): strin
 /** Works on the text, so that it also serves URL templates and relative locations. */
 export function redactUrl(url: string): string {
   const withoutUser = url.includes('@') ? url.replace(/^((?:\w+:)?[/\\]{2,})([^/?#]*)@/, redactUserInfo) : url;
-  return url.includes('=') ? withoutUser.replace(/([?&#;])([^=&#?;]+)=[^&#]*/g, redactParameter) : withoutUser;
+  const mayHaveCredential = url.includes('=') && (url.includes('%') || CREDENTIAL_NAME.test(url));
+  return mayHaveCredential ? withoutUser.replace(/([?&#;])([^=&#?;]+)=[^&#]*/g, redactParameter) : withoutUser;
 }
 
 export function redactRequestHeaders(headers: TaskSpec['headers']): Record<string, string> {
-  const entries = Object.entries(headers ?? {});
+  if (!headers) return {};
+  const entries = Object.entries(headers);
   return Object.fromEntries(
     entries.map(([name, value]) => [name, SHOWN_HEADERS.has(name.toLowerCase()) ? value : REDACTED]),
   );

@@ -1,4 +1,4 @@
-import { memoize } from '../memoize.ts';
+import { parseAddress } from './address.ts';
 
 const MAX_PATH_LENGTH = 200;
 
@@ -17,15 +17,18 @@ const ID_LIKE = [
   /@|%40/,
 ];
 
+/** A segment that is short and has no digit or `@` is a word. */
+const CANDIDATE = /(?<=\/)(?:[^/]{16,}|[^/]*[\d@][^/]*)/g;
+
 function fold(segment: string): string {
   return segment.length > 64 || ID_LIKE.some((pattern) => pattern.test(segment)) ? ':id' : segment;
 }
 
 /** A URL's origin and path, with id-like segments folded together: `https://api.example.com/orders/:id/ship`. */
-export const routeOf = memoize((url: string): string => {
-  const { origin, pathname } = new URL(url);
-  return origin + pathname.split('/').map(fold).join('/').slice(0, MAX_PATH_LENGTH);
-});
+export function routeOf(url: string): string {
+  const { origin, pathname } = parseAddress(url);
+  return origin + pathname.replace(CANDIDATE, fold).slice(0, MAX_PATH_LENGTH);
+}
 
 export function originOfRoute(route: string): string {
   return route.slice(0, route.indexOf('/', 'https://'.length));

@@ -1,6 +1,7 @@
 // A task as JSON text for callers. Text, because the payload, the metadata and results go in as they were written.
 import { type Attempt, isEnding, type SignalledTask, type Task } from '@holdline/client/protocol';
 import { withField } from '../json/raw.ts';
+import { memoize } from '../memoize.ts';
 import { createdAt } from './id.ts';
 import type { AttemptState, TaskRecord } from './record.ts';
 import { redactRequestHeaders, redactUrl } from './redact.ts';
@@ -8,8 +9,12 @@ import type { PollRule } from './spec.ts';
 
 type TextFields = 'headers' | 'payload' | 'body' | 'metadata' | 'result' | 'response' | 'lateSignal';
 
+/** A task has several times, mostly of the last few seconds, and formatting a date is slow. */
+const isoSecond = memoize((second: number) => new Date(second * 1000).toISOString().slice(0, -'000Z'.length));
+
 function iso(time: number): string {
-  return new Date(time).toISOString();
+  const second = Math.floor(time / 1000);
+  return `${isoSecond(second)}${String(time - second * 1000).padStart(3, '0')}Z`;
 }
 
 function isoOrNull(time: number | null | undefined): string | null {

@@ -1,5 +1,6 @@
 // What a worker tells the store when a request is over (see lua/steps/finish.lua).
 import type { Status, WebhookState } from '@holdline/client/protocol';
+import type { Interruption } from '../../interruption.ts';
 import type { AttemptState, Leg, TaskRecord } from '../../task/record.ts';
 import type { Step } from '../batch.ts';
 
@@ -35,8 +36,7 @@ export interface Lane<Report> {
 
 /** What a worker does in a lane. */
 export interface Handler<Report> {
-  /** Makes the request. The store aborts `controller`, with a sentence as the reason, when it must stop. */
-  perform(task: TaskRecord, controller: AbortController): Promise<Report>;
+  perform(task: TaskRecord, interruption: Interruption): Promise<Report>;
   /** The report on a request whose worker is gone. */
   interrupted(task: TaskRecord): Report;
 }

@@ -1,3 +1,4 @@
+import { Interruption } from '../../interruption.ts';
 import type { TaskRecord } from '../../task/record.ts';
 import { newNonce } from '../nonce.ts';
 import type { Errand } from '../shard.ts';
@@ -11,7 +12,7 @@ const ENDED = 'The task has ended.';
 
 interface Flight {
   claim: number;
-  controller: AbortController;
+  interruption: Interruption;
   reported: boolean;
 }
 
@@ -29,7 +30,7 @@ export class Shift<Report> {
   private claims = 0;
   private busy = 0;
   private claiming = true;
-  private interruption?: string;
+  private interruptedBy?: string;
   private auditing = false;
   private readonly rider = (): Errand => this.claim();
   private readonly lockExpiry = setTimeout(() => this.interrupt(LOST), LOCK_MS);
@@ -65,13 +66,13 @@ export class Shift<Report> {
   }
 
   interrupt(reason: string): void {
-    this.interruption ??= reason;
+    this.interruptedBy ??= reason;
     this.stop();
-    for (const { controller } of this.flights.values()) controller.abort(reason);
+    for (const { interruption } of this.flights.values()) interruption.ask(reason);
   }
 
   abort(id: string): void {
-    this.flights.get(id)?.controller.abort(ENDED);
+    this.flights.get(id)?.interruption.ask(ENDED);
   }
 
   lockLost(): void {
@@ -120,13 +121,13 @@ export class Shift<Report> {
 
   private async fly(task: TaskRecord, claim: number, ticket: string): Promise<void> {
     const { handler, slots, shard, lane, logger } = this.context;
-    const flight: Flight = { claim, controller: new AbortController(), reported: false };
+    const flight: Flight = { claim, interruption: new Interruption(), reported: false };
     this.flights.set(task.id, flight);
-    if (this.interruption) flight.controller.abort(this.interruption);
+    if (this.interruptedBy) flight.interruption.ask(this.interruptedBy);
     try {
       let report: Report;
       try {
-        report = await handler.perform(task, flight.controller);
+        report = await handler.perform(task, flight.interruption);
       } catch (err) {
         logger.error({ err, task: task.id }, 'A request broke off unexpectedly');
         report = handler.interrupted(task);
@@ -152,7 +153,7 @@ export class Shift<Report> {
     const held = await this.lease.holdings({ upTo, expected: open.length });
     if (!held) return;
     const stillHeld = new Set(held);
-    for (const [id, { controller }] of open) if (!stillHeld.has(id)) controller.abort(ENDED);
+    for (const [id, { interruption }] of open) if (!stillHeld.has(id)) interruption.ask(ENDED);
     await this.lease.interrupt(held.filter((id) => !known.has(id)));
   }
 
