@@ -7,3 +7,8 @@ export function newApiKey(): string {
 export function newSigningSecret(): string {
   return `whsec_${randomBytes(32).toString('base64')}`;
 }
+
+/** During a rotation a setting lists several, newest first. */
+export function newest(rotation: string): string {
+  return rotation.replace(/,.*/s, '').trim();
+}

@@ -59,7 +59,7 @@ export function judgeCall(spec: TaskSpec, number: number, delivery: Delivery): C
   report.attempt = {
     ms: Math.round(durationMs),
     outcome,
-    code: response?.statusCode,
+    statusCode: response?.statusCode,
     error: error && redactToken(error, spec),
   };
   report.error &&= redactToken(report.error, spec);

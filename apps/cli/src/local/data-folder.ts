@@ -8,21 +8,21 @@ import {
   renameSync,
   writeFileSync,
 } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { StartupError } from '@holdline/core';
 import { tryLock } from 'fs-native-extensions';
 import { z } from 'zod';
 import { newApiKey, newSigningSecret } from '../credentials.ts';
+import { localFileIn } from '../local-file.ts';
 
 const credentialsSchema = z.object({ apiKey: z.string(), signingSecret: z.string() });
 type Credentials = z.infer<typeof credentialsSchema>;
 
 /**
- * Makes the folder if need be, locks it until this process ends, and returns its absolute path.
+ * Makes the folder if need be, locks it until this process ends, and returns its path.
  * The lock is the kernel's, so even `kill -9` leaves no stale one.
  */
-export function claimDataFolder(path: string): string {
-  const folder = resolve(path);
+export function claimDataFolder(folder: string): string {
   if (tryLock(openLockFile(folder))) return folder;
   throw new StartupError(
     `Another holdline local is already running on ${folder}. Stop it, or give this one its own HOLDLINE_DATA_DIR and PORT.`,
@@ -58,9 +58,9 @@ export function generatedCredentials(folder: string): Credentials {
   }
 }
 
-/** Tells the ops commands and the examples where the service is. Returns the file's path. */
+/** Returns the file's path. */
 export function publishConnection(folder: string, connection: Credentials & { url: string }): string {
-  const file = join(folder, 'local.json');
+  const file = localFileIn(folder);
   writeJson(file, connection);
   return file;
 }

@@ -1,3 +1,5 @@
+import { newest } from '../credentials.ts';
+import { dataFolderOf } from '../local-file.ts';
 import { serve } from '../serve/serve.ts';
 import { claimDataFolder, generatedCredentials, publishConnection } from './data-folder.ts';
 import { startOwnRedis } from './own-redis.ts';
@@ -7,7 +9,7 @@ const LOOPBACK = ['127.0.0.0/8', '::1'];
 
 /** Runs every role on one machine with no settings, and resolves once all of it has stopped. */
 export async function local(env: NodeJS.ProcessEnv): Promise<void> {
-  const folder = claimDataFolder(env.HOLDLINE_DATA_DIR || '.holdline');
+  const folder = claimDataFolder(dataFolderOf(env));
   const generated = generatedCredentials(folder);
   const apiKeys = env.HOLDLINE_API_KEY || generated.apiKey;
   const signingSecrets = env.HOLDLINE_SIGNING_SECRET || generated.signingSecret;
@@ -36,8 +38,4 @@ export async function local(env: NodeJS.ProcessEnv): Promise<void> {
 /** HOST is among them because the first task that the welcome offers calls Holdline itself. */
 function allowedTargets(env: NodeJS.ProcessEnv): string {
   return [env.HOLDLINE_ALLOW_TARGETS, env.HOST, ...LOOPBACK].filter(Boolean).join(',');
-}
-
-function newest(rotation: string): string {
-  return rotation.replace(/,.*/s, '').trim();
 }

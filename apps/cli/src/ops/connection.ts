@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { newest } from '../credentials.ts';
+import { dataFolderOf, localFileIn } from '../local-file.ts';
 import { CommandError } from './command-error.ts';
 
 export interface Connection {
@@ -15,7 +16,7 @@ export interface LocalConnection extends Connection {
 export function findConnection(env: NodeJS.ProcessEnv): Connection {
   const url = env.HOLDLINE_URL?.trim();
   // On the server's own machine this may list several, during a rotation.
-  const apiKey = env.HOLDLINE_API_KEY?.split(',')[0]?.trim();
+  const apiKey = newest(env.HOLDLINE_API_KEY ?? '');
   if (url && !(/^https?:\/\//i.test(url) && URL.canParse(url))) {
     throw new CommandError('HOLDLINE_URL must be an http or https URL, such as http://127.0.0.1:3000.');
   }
@@ -33,7 +34,7 @@ export function findConnection(env: NodeJS.ProcessEnv): Connection {
 
 /** What `holdline local` wrote at its last start, if it has ever run here. */
 export function readLocalConnection(env: NodeJS.ProcessEnv): LocalConnection | undefined {
-  const file = resolve(env.HOLDLINE_DATA_DIR || '.holdline', 'local.json');
+  const file = localFileIn(dataFolderOf(env));
   if (!existsSync(file)) return undefined;
   try {
     const { url, apiKey, signingSecret } = JSON.parse(readFileSync(file, 'utf8'));

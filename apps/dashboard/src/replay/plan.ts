@@ -1,5 +1,5 @@
+import { causeOf } from '@holdline/client/protocol';
 import type { Store } from '@holdline/core';
-import { causeOf } from './cause.ts';
 import { readFailures, type Scope } from './failures.ts';
 
 export interface Replay extends Required<Scope> {

@@ -1,9 +1,10 @@
+import { pacer } from '@holdline/client/protocol';
 import { type Context, Refusal } from '@holdline/core';
 import pMap from 'p-map';
 import { retryTask } from '../retry.ts';
 import type { Plan } from './plan.ts';
 
-/** Each retry holds its task's payload and result meanwhile. */
+/** Each retry holds its task's payload meanwhile. */
 const RETRIES_AT_ONCE = 64;
 
 export interface Schedule {
@@ -20,13 +21,12 @@ export interface Schedule {
  */
 export async function scheduleReplay(context: Context, { ids, startAt }: Plan, rate: number): Promise<Schedule> {
   const schedule: Schedule = { scheduled: 0, endsAt: startAt, refused: new Map() };
-  let nextAt = startAt;
+  const secondsToTurn = pacer(rate, (startAt - Date.now()) / 1000);
   const scheduleOne = async (id: string): Promise<void> => {
-    // A slow moment here must not be made up for with a burst.
-    const dueAt = Math.max(nextAt, Date.now());
-    nextAt = dueAt + 1000 / rate;
+    const delay = secondsToTurn();
+    const dueAt = Date.now() + Math.round(delay * 1000);
     try {
-      const creation = await retryTask(context, id, Math.max(dueAt - Date.now(), 0) / 1000);
+      const creation = await retryTask(context, id, delay);
       if ('existing' in creation) return;
       schedule.scheduled++;
       schedule.endsAt = Math.max(schedule.endsAt, dueAt);

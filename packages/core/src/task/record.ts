@@ -6,7 +6,7 @@ export interface AttemptState {
   at: number;
   ms?: number;
   outcome?: Outcome;
-  code?: number;
+  statusCode?: number;
   error?: string;
 }
 

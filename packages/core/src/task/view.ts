@@ -21,13 +21,13 @@ function isoOrNull(time: number | null | undefined): string | null {
   return time ? iso(time) : null;
 }
 
-function showAttempt({ at, ms, outcome, code, error }: AttemptState, index: number): Attempt {
+function showAttempt({ at, ms, outcome, statusCode, error }: AttemptState, index: number): Attempt {
   return {
     number: index + 1,
     startedAt: iso(at),
     durationMs: ms ?? null,
     outcome: outcome ?? null,
-    statusCode: code ?? null,
+    statusCode: statusCode ?? null,
     error: error ?? null,
   };
 }

@@ -1,9 +1,8 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Holdline } from '@holdline/client';
-import { type BulkRequest, type BulkResult, MAX_BULK_TASKS } from '@holdline/client/protocol';
+import { type BulkRequest, type BulkResult, MAX_BULK_TASKS, pacer } from '@holdline/client/protocol';
 import { startProgress } from '../output/progress.ts';
 import type { Operation } from './operation.ts';
-import { pacer } from './pacer.ts';
 
 /** A rate is kept in this many steps a second: smooth enough for a target, and few enough for a distant Holdline. */
 const REQUESTS_PER_SECOND = 10;

@@ -1,4 +1,5 @@
 import type { Task, TaskFilter } from '@holdline/client';
+import { causeOf } from '@holdline/client/protocol';
 import { connectForLongJob } from '../client.ts';
 import { count, number, shortened, time } from '../output/format.ts';
 import { present } from '../output/json.ts';
@@ -8,7 +9,7 @@ import { printTable } from '../output/table.ts';
 import { filterOf } from './filter.ts';
 
 const GROUPS_SHOWN = 20;
-const LONGEST_CAUSE = 80;
+const LONGEST_ERROR = 60;
 
 interface FailureGroup {
   route: string;
@@ -20,6 +21,7 @@ interface FailureGroup {
   lastCreatedAt: string;
   /** The newest of them. */
   exampleId: string;
+  exampleError: string | null;
 }
 
 export async function summariseFailures(options: TaskFilter & OutputOptions): Promise<void> {
@@ -43,33 +45,28 @@ export async function summariseFailures(options: TaskFilter & OutputOptions): Pr
 function emptyGroup(task: Task): FailureGroup {
   return {
     route: task.route,
-    cause: causeOf(task),
+    cause: causeOf(task).name,
     tasks: 0,
     retried: 0,
     outcomeUnknown: 0,
     firstCreatedAt: task.createdAt,
     lastCreatedAt: task.createdAt,
     exampleId: task.id,
+    exampleError: task.error,
   };
-}
-
-/** The last attempt says it more briefly than the task, and in the same words however many attempts there were. */
-function causeOf({ attempts, error, status }: Task): string {
-  const last = attempts.at(-1);
-  if (status !== 'failed' || !last?.error) return error ?? status;
-  return last.outcome === 'http_error' ? `HTTP ${last.statusCode}` : last.error;
 }
 
 function printGroups(groups: FailureGroup[]): void {
   printTable(groups.slice(0, GROUPS_SHOWN), {
     TASKS: ({ tasks }) => number(tasks),
     ROUTE: ({ route }) => route,
-    CAUSE: ({ cause }) => shortened(cause, LONGEST_CAUSE),
+    CAUSE: ({ cause }) => cause,
     RETRIED: ({ retried }) => number(retried),
     UNKNOWN: ({ outcomeUnknown }) => number(outcomeUnknown),
     FIRST: ({ firstCreatedAt }) => time(firstCreatedAt),
     LAST: ({ lastCreatedAt }) => time(lastCreatedAt),
     EXAMPLE: ({ exampleId }) => exampleId,
+    'ITS ERROR': ({ exampleError }) => shortened(exampleError ?? '', LONGEST_ERROR),
   });
   if (groups.length > GROUPS_SHOWN) print(`And ${count(groups.length - GROUPS_SHOWN, 'smaller group')}; see --json.`);
   print();

@@ -1,5 +1,11 @@
-import type { Outcome } from '@holdline/client/protocol';
-import type { TaskState } from '@holdline/core';
+import type { Outcome, Status } from './tasks.ts';
+
+/** A task, as the API shows it or as the store holds it. */
+interface Failed {
+  status: Status;
+  error?: string | null;
+  attempts?: { outcome?: Outcome | null; statusCode?: number | null; error?: string | null }[];
+}
 
 /** Why a task failed, in so few forms that an outage is one or two of them. */
 export interface Cause {
@@ -19,11 +25,11 @@ const UNANSWERED: Partial<Record<Outcome, Cause>> = {
 
 const REPORTED: Cause = { name: 'Failed by a signal, callback or poll', transient: false };
 
-export function causeOf({ status, error, attempts = [] }: TaskState): Cause {
+export function causeOf({ status, error, attempts = [] }: Failed): Cause {
   const last = attempts.at(-1);
   if (status === 'timeout') return { name: last ? 'The wait ran out' : 'Too long in the queue', transient: false };
   // A signal can fail a task between two retries. Then the last attempt's error is not the task's.
   if (!last?.outcome || !last.error || !error?.endsWith(last.error)) return REPORTED;
-  const { outcome, code = 0 } = last;
-  return UNANSWERED[outcome] ?? { name: `HTTP ${code}`, transient: code >= 500 || TRANSIENT_4XX.includes(code) };
+  const code = last.statusCode ?? 0;
+  return UNANSWERED[last.outcome] ?? { name: `HTTP ${code}`, transient: code >= 500 || TRANSIENT_4XX.includes(code) };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { causeOf } from './cause.ts';
 
-const answered = (code) => ({ at: 1, outcome: 'http_error', code, error: `The answer was ${code}.` });
+const answered = (code) => ({ at: 1, outcome: 'http_error', statusCode: code, error: `The answer was ${code}.` });
 const failedBy = (attempt) => ({
   status: 'failed',
   error: `All 2 attempts failed. ${attempt.error}`,
@@ -14,7 +14,7 @@ test.each([
   ['HTTP 402', false, failedBy(answered(402))],
   ['No answer in time', true, failedBy({ at: 1, outcome: 'timeout', error: 'No whole answer came.' })],
   ['Failed by a signal, callback or poll', false, { status: 'failed', error: 'Rejected.', attempts: [answered(503)] }],
-  ['The wait ran out', false, { status: 'timeout', attempts: [{ at: 1, outcome: 'success', code: 200 }] }],
+  ['The wait ran out', false, { status: 'timeout', attempts: [{ at: 1, outcome: 'success', statusCode: 200 }] }],
   ['Too long in the queue', false, { status: 'timeout' }],
 ])('%s (transient: %s)', (name, transient, state) => {
   expect(causeOf(state)).toEqual({ name, transient });
