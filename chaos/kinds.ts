@@ -1,0 +1,85 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { Ending } from '@holdline/client/protocol';
+import type { Caller } from './caller.ts';
+import type { Entry } from './entry.ts';
+
+export interface Kind {
+  /** How many in a hundred tasks are of this kind. */
+  share: number;
+  /** The endings that it may have. */
+  endings: Ending[];
+  /** Its fields in the create request. */
+  fields?(entry: Entry, origin: string): object;
+  /** How the target treats this attempt, if not with a prompt 200. */
+  answer?(attempt: number): { status?: number; afterMs?: number } | 'never';
+  /** What the application does once the task is accepted. */
+  act?(entry: Entry, caller: Caller): Promise<void>;
+}
+
+const RULE = { statusPath: 'state', doneValues: ['done'] };
+const SHORT_WAIT = 0.5;
+const QUEUES = 200;
+
+const waits = (): object => ({ waitForSignal: true });
+const waitsBriefly = (): object => ({ waitForSignal: true, maxWaitTime: SHORT_WAIT });
+const slowly = (): { afterMs: number } => ({ afterMs: 150 });
+
+async function signal(entry: Entry, caller: Caller): Promise<void> {
+  const { status } = await caller.insist('POST', `/v1/signals/${entry.token}`, { status: 'completed', result: 1 });
+  entry.promised = ({ 200: 'completed', 410: 'timeout' } as const)[status] ?? status;
+}
+
+function signalAfterCall(longestMs: number): Kind['act'] {
+  return async (entry, caller) => {
+    await entry.called();
+    await pause(entry.luck * longestMs);
+    await signal(entry, caller);
+  };
+}
+
+async function cancel(entry: Entry, caller: Caller): Promise<void> {
+  await pause(entry.luck * 300);
+  const { status } = await caller.insist('POST', `/v1/tasks/${entry.id}/cancel`);
+  // Nothing else ends this kind, so a 409 follows a try of ours that took effect and got no answer.
+  entry.promised = status === 200 || status === 409 ? 'cancelled' : status;
+}
+
+async function callBack(entry: Entry, caller: Caller): Promise<void> {
+  await entry.called();
+  await caller.insist('POST', `/v1/callbacks/${entry.token}`, { state: 'running' });
+  const { status } = await caller.insist('POST', `/v1/callbacks/${entry.token}`, { state: 'done' });
+  entry.promised = status === 200 ? 'completed' : status;
+}
+
+export const KINDS = {
+  plain: { share: 48, endings: ['completed'] },
+  flaky: { share: 8, endings: ['completed'], answer: (attempt) => ({ status: attempt <= 2 ? 503 : 200 }) },
+  hanging: { share: 2, endings: ['failed'], fields: () => ({ timeout: 0.3, maxRetries: 1 }), answer: () => 'never' },
+  unrepeatable: { share: 5, endings: ['completed', 'failed'], fields: () => ({ maxRetries: 0 }), answer: slowly },
+  delayed: { share: 3, endings: ['completed'], fields: ({ luck }) => ({ delay: luck * 2 }) },
+  signalledEarly: { share: 3, endings: ['completed'], fields: waits, answer: slowly, act: signal },
+  signalled: { share: 3, endings: ['completed'], fields: waits, act: signalAfterCall(200) },
+  signalledLate: {
+    share: 3,
+    endings: ['completed', 'timeout'],
+    fields: waitsBriefly,
+    act: signalAfterCall(SHORT_WAIT * 3000),
+  },
+  neverSignalled: { share: 3, endings: ['timeout'], fields: waitsBriefly },
+  cancelled: { share: 3, endings: ['cancelled'], fields: waits, answer: slowly, act: cancel },
+  queued: {
+    share: 13,
+    endings: ['completed'],
+    // Neighbours share a queue, so that it always has a line.
+    fields: ({ number }) => ({ queue: `queue-${Math.floor(number / 50) % QUEUES}` }),
+    answer: (attempt) => ({ status: attempt === 1 ? 500 : 200 }),
+  },
+  polled: {
+    share: 4,
+    endings: ['completed'],
+    fields: (_entry, origin) => ({
+      pollConfig: { ...RULE, urlTemplate: `${origin}/poll/{startResult.body.number}`, interval: 0.2 },
+    }),
+  },
+  calledBack: { share: 2, endings: ['completed'], fields: () => ({ callbackConfig: RULE }), act: callBack },
+} satisfies Record<string, Kind>;

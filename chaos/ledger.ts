@@ -1,0 +1,101 @@
+import { isEnding, type Task, type TaskPage } from '@holdline/client/protocol';
+import type { Caller } from './caller.ts';
+import { type Entry, endingOf } from './entry.ts';
+import type { Load } from './load.ts';
+
+/** The ways in which a task can have been wronged, judged by what was seen of it and by what Holdline now says. */
+const CHECKS = {
+  'ended twice': ({ webhooks }, task) => webhooks.some((ending) => ending !== endingOf(task)),
+  'ended wrongly': ({ kind }, { status }) => !kind.endings.some((ending) => ending === status),
+  'called too often': ({ calls }, { maxRetries, attempts }) =>
+    attempts.length > maxRetries + 1 ||
+    calls.some(({ attempt }) => attempt > attempts.length) ||
+    new Set(calls.map(({ attempt }) => attempt)).size < calls.length,
+  'answer and webhook disagree': ({ promised }, { status }) => promised !== undefined && promised !== status,
+  'webhooks missing': ({ webhooks }) => webhooks.length === 0,
+} satisfies Record<string, (entry: Entry, task: Task) => boolean>;
+
+type Finding =
+  keyof typeof CHECKS | 'lost' | 'made twice' | 'out of order' | 'called with a wrong body' | '5xx but 503';
+
+export interface Ledger {
+  accepted: number;
+  /** Each lists what was wronged, mostly by task id. All are empty after a clean run. */
+  findings: Record<Finding, string[]>;
+  interruptedAttempts: number;
+  repeatedWebhooks: number;
+  /** From the start of an interrupted attempt to the next attempt. */
+  longestRecoveryMs: number;
+}
+
+interface Case {
+  entry: Entry;
+  task: Task;
+}
+
+async function readAll(caller: Caller): Promise<Map<string, Task>> {
+  const stored = new Map<string, Task>();
+  for (let cursor: string | null = ''; cursor !== null; ) {
+    const path = `/v1/tasks?limit=100${cursor && `&cursor=${cursor}`}`;
+    const page: TaskPage = (await caller.insist('GET', path)).json;
+    for (const task of page.tasks) stored.set(task.id, task);
+    cursor = page.pagination.nextCursor;
+  }
+  return stored;
+}
+
+/**
+ * Tasks that were called before an earlier one of their queue was done. Ids sort in the order of acceptance.
+ * Only answered calls count: one that was aborted may reach the target at any time.
+ */
+function outOfOrder(cases: Case[]): string[] {
+  const reached = new Map<string | null, number>();
+  const queued = cases.filter(({ task }) => task.queue).sort((a, b) => (a.task.id < b.task.id ? -1 : 1));
+  return queued.flatMap(({ entry, task }) => {
+    const answered = entry.calls.filter(({ attempt }) => task.attempts[attempt - 1]?.statusCode);
+    const positions = answered.map(({ position }) => position);
+    const before = reached.get(task.queue) ?? -1;
+    reached.set(task.queue, Math.max(before, ...positions));
+    return Math.min(...positions) < before ? task.id : [];
+  });
+}
+
+function recoveriesMs({ attempts }: Task): number[] {
+  return attempts.flatMap(({ outcome, startedAt }, index) => {
+    const next = attempts[index + 1];
+    return outcome === 'interrupted' && next ? Date.parse(next.startedAt) - Date.parse(startedAt) : [];
+  });
+}
+
+/** Accounts for every task that the load had accepted. */
+export async function drawUpLedger({ entries, caller, provider }: Load): Promise<Ledger> {
+  const stored = await readAll(caller);
+  const cases: Case[] = [];
+  const lost: string[] = [];
+  for (const entry of entries) {
+    const id = entry.id as string;
+    const task = stored.get(id);
+    stored.delete(id);
+    if (task && isEnding(task.status)) cases.push({ entry, task });
+    else lost.push(id);
+  }
+  const checked = Object.entries(CHECKS).map(([name, isWronged]) => [
+    name,
+    cases.filter(({ entry, task }) => isWronged(entry, task)).map(({ task }) => task.id),
+  ]);
+  const recoveries = cases.flatMap(({ task }) => recoveriesMs(task));
+  return {
+    accepted: entries.length,
+    findings: {
+      lost,
+      'made twice': [...stored.keys()],
+      ...(Object.fromEntries(checked) as Record<keyof typeof CHECKS, string[]>),
+      'out of order': outOfOrder(cases),
+      'called with a wrong body': provider.garbled.map(({ id }) => id as string),
+      '5xx but 503': caller.surprises,
+    },
+    interruptedAttempts: recoveries.length,
+    repeatedWebhooks: entries.reduce((sum, { webhooks }) => sum + Math.max(webhooks.length - 1, 0), 0),
+    longestRecoveryMs: recoveries.reduce((longest, ms) => Math.max(longest, ms), 0),
+  };
+}

@@ -1,0 +1,61 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { cleanUp } from '../test/support/cleanup.ts';
+import type { Load } from './load.ts';
+import { TOPOLOGIES } from './rig.ts';
+import { type ChaosOptions, type ChaosReport, runChaos } from './run.ts';
+import { GUARDS } from './sabotage.ts';
+import { soak } from './soak.ts';
+
+const EXAMPLES_SHOWN = 3;
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+function printFault(name: string, { entries, provider }: Load): void {
+  console.log(`${process.uptime().toFixed(0).padStart(4)} s  ${provider.announced}/${entries.length} done  ${name}`);
+}
+
+function printReport(report: ChaosReport): void {
+  const row = (name: string, value: number | string, note = ''): void =>
+    console.log(`${name.padEnd(30)}${String(value).padStart(8)}  ${note}`.trimEnd());
+  console.log();
+  row('accepted', report.accepted);
+  for (const [name, cases] of Object.entries(report.findings)) {
+    row(name, cases.length, cases.slice(0, EXAMPLES_SHOWN).join(' '));
+  }
+  row('attempts interrupted, retried', report.interruptedAttempts);
+  row('webhooks repeated', report.repeatedWebhooks);
+  row('longest recovery', `${(report.longestRecoveryMs / 1000).toFixed(1)} s`);
+}
+
+async function chaos(options: ChaosOptions): Promise<void> {
+  const report = await runChaos({ ...options, onFault: printFault });
+  printReport(report);
+  const isClean = Object.values(report.findings).every((cases) => cases.length === 0);
+  const { seed, faults, topology } = options;
+  const run = `seed ${seed}, ${faults} faults, ${topology}, ${process.uptime().toFixed(0)} s`;
+  console.log(`\n${isClean ? 'Clean' : 'NOT CLEAN'}: ${run}`);
+  process.exitCode = isClean ? 0 : 1;
+}
+
+const options = new Command('npm run chaos --')
+  .description('Runs mixed tasks while killing, freezing and cutting off Holdline and Redis, then accounts for each.')
+  .option('--seed <number>', 'decides the tasks and the faults', wholeNumber, 1)
+  .option('--tasks <count>', 'how many tasks', wholeNumber, 100_000)
+  .option('--faults <count>', 'how many faults', wholeNumber, 60)
+  .addOption(new Option('--topology <name>', 'one Redis, or three masters').choices(TOPOLOGIES).default('single'))
+  .addOption(new Option('--without <guard>', 'take a guard out, to see the run fail').choices(Object.keys(GUARDS)))
+  .option('--soak', 'no faults and a short retention; print the memory in use')
+  .parse()
+  .opts<ChaosOptions & { soak?: true }>();
+
+// A frozen process would outlive a Ctrl-C.
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => cleanUp().then(() => process.exit(1)));
+
+try {
+  await (options.soak ? soak(options.seed, options.tasks) : chaos(options));
+} finally {
+  await cleanUp();
+}

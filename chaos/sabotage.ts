@@ -1,0 +1,17 @@
+/** Each guard's file, its text, and what stands in its place. */
+export const GUARDS = {
+  /** The first ending wins. */
+  ending: ['steps/commands.lua', 'if not ENDINGS[task.status] then', 'if true then'],
+  /** Only the worker that holds an attempt may report on it, and only once. */
+  ticket: ['model/lanes.lua', 'leg.ticket == ticket', 'true'],
+} as const;
+
+export type Guard = keyof typeof GUARDS;
+
+/** The settings under which a service runs without this guard. */
+export function without(guard: Guard): NodeJS.ProcessEnv {
+  return {
+    NODE_OPTIONS: `--import ${new URL('./sabotage-hook.js', import.meta.url)}`,
+    CHAOS_SABOTAGE: JSON.stringify(GUARDS[guard]),
+  };
+}

@@ -1,0 +1,29 @@
+import type { TestRedis } from './redis.ts';
+
+/** What an idle service keeps however many tasks it has run. Route statistics expire by themselves. */
+const STANDING =
+  /^(format|shard|workers|destinations?(:.*)?|\w+:(meta|id|events|marker|stalled-check|stalled)|(calls|webhooks):active)$/;
+/** What it keeps of ended tasks until their retention is up. */
+const RETAINED = /^(task:|idempotency:|retained:|index:(completed|failed|timeout|cancelled)$)/;
+const SHIFT = /^(calls|webhooks):\d+(:lock)?$/;
+
+async function keysBeyondIdle({ client }: TestRedis, isExpected: (name: string) => boolean): Promise<string[]> {
+  const keys = new Set<string>();
+  for await (const some of client.scanStream({ count: 10_000 })) for (const key of some) keys.add(key);
+  return [...keys].filter((key) => {
+    const name = key.replace(/^holdline:(\{\w+\}:)?/, '');
+    // A live worker keeps a locked job through a lull.
+    if (SHIFT.test(name)) return !keys.has(key.endsWith(':lock') ? key : `${key}:lock`);
+    return !(STANDING.test(name) || isExpected(name));
+  });
+}
+
+/** The keys that should not be there once all tasks have ended: lines, sets of flying tasks, jobs and so on. */
+export async function leftoversOfWork(...servers: TestRedis[]): Promise<string[]> {
+  return (await Promise.all(servers.map((redis) => keysBeyondIdle(redis, (name) => RETAINED.test(name))))).flat();
+}
+
+/** The keys that should not be there once retention has passed too. */
+export function leftoversOfTasks(redis: TestRedis): Promise<string[]> {
+  return keysBeyondIdle(redis, () => false);
+}
