@@ -25,8 +25,9 @@ function begin.webhooks(task)
   return true
 end
 
-local function viewFor(task)
-  return task.status == 'processing' and 'request' or 'outcome'
+-- A call needs its body even if a signal has ended the task since a claim whose reply was lost.
+local function viewFor(lane, task)
+  return lane == Lanes.calls and task.status ~= 'polling' and 'request' or 'outcome'
 end
 
 local function takeReady(lane, claim)
@@ -42,7 +43,7 @@ local function takeReady(lane, claim)
       members[#members + 1] = number
       members[#members + 1] = id
       bytes = bytes + (task.bytes or 0)
-      Reply.handOver(task, viewFor(task))
+      Reply.handOver(task, viewFor(lane, task))
     end
     return true
   end)
@@ -69,7 +70,7 @@ function Steps.claim(claim)
   end
   -- A claim that is sent again, because its reply was lost, gets the same tasks and spends no attempt.
   for _, id in ipairs(alreadyTaken) do
-    Reply.show(id, viewFor(Tasks.peek(id)))
+    Reply.show(id, viewFor(lane, Tasks.peek(id)))
   end
   if #alreadyTaken == 0 then
     Lines.admitAll()
