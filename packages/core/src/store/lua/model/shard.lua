@@ -1,11 +1,14 @@
 -- What a shard knows as a whole: its limits, its counter and how full its Redis is.
 Shard.key = prefix .. 'shard'
 
+-- For a Redis that was emptied under running processes.
+local UNTIL_A_HEARTBEAT = { route = 16, origin = 16 }
+
 local limits, sequence, memoryShare
 
 -- How many may be in flight to one route and to one origin. The workers' heartbeats set them.
 function Shard.limits()
-  limits = limits or readJson(Shard.key, 'limits')
+  limits = limits or readJson(Shard.key, 'limits') or UNTIL_A_HEARTBEAT
   return limits
 end
 
