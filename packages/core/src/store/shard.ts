@@ -86,7 +86,8 @@ export class Shard {
     const batch = this.takeBatch();
     this.scheduled = false;
     this.wanted = false;
-    for (const rider of this.riders) {
+    // Claims that piled up for a shard that is away would hold the slots that the other shards need.
+    for (const rider of this.silent ? [] : this.riders) {
       const errand = rider();
       if (errand) batch.push(errand);
     }
@@ -103,6 +104,7 @@ export class Shard {
       (raw) => this.deliver(batch, decodeReply(steps, raw)),
       (error: Error) => {
         this.link.onFault(error);
+        this.silent = true;
         const insistent = this.turnAway(batch);
         this.inFlight.delete(batch);
         this.inFlight.add(insistent);
@@ -123,6 +125,7 @@ export class Shard {
 
   private deliver(batch: Errand[], { replies, endings }: ReturnType<typeof decodeReply>): void {
     this.inFlight.delete(batch);
+    this.wanted ||= this.silent;
     this.silent = false;
     this.restartWatchdog();
     this.link.onEndings(endings);
