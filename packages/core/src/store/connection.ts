@@ -46,27 +46,29 @@ async function probeMode(options: Options): Promise<string | undefined> {
   });
   const failed = new Promise<never>((_, reject) => probe.on('error', reject));
   try {
-    const info = parseInfo(await Promise.race([probe.info('server'), failed]));
-    return info.redis_mode ?? info.server_mode;
+    const info = parseInfo(await Promise.race([probe.info(), failed]));
+    const mode = info.redis_mode ?? info.server_mode;
+    if (mode === 'standalone' && info.role === 'slave') throw new Error('It is a replica. Name its master instead.');
+    return mode;
   } finally {
     probe.disconnect();
   }
 }
 
 /** Waits for Redis, which may well start after us, unless the fault is one that waiting cannot mend. */
-async function firstToAnswer(candidates: Options[], logger: Logger): Promise<[Options, string | undefined]> {
+export async function waitForRedis<Value>(logger: Logger, attempt: (count: number) => Promise<Value>): Promise<Value> {
   const report = occasionally(logger, 'Waiting for Redis at REDIS_URL');
-  for (let attempt = 1; ; attempt++) {
-    const options = candidates[(attempt - 1) % candidates.length] as Options;
+  for (let count = 0; ; count++) {
     try {
-      return [options, await probeMode(options)];
+      return await attempt(count);
     } catch (error) {
+      if (error instanceof StartupError) throw error;
       const { message } = error as Error;
       if (/NOAUTH|WRONGPASS|NOPERM|DB index/.test(message)) {
         throw new StartupError(`Redis refused us (${message}). Check REDIS_URL: redis://USER:PASSWORD@HOST:PORT/DB.`);
       }
       report({ cause: message });
-      await pause(retryStrategy(attempt));
+      await pause(retryStrategy(count + 1));
     }
   }
 }
@@ -90,7 +92,10 @@ export async function discover(settings: RedisSettings, logger: Logger): Promise
     ...shared,
     ...where,
   }));
-  const [options, mode] = await firstToAnswer(candidates, logger);
+  const [options, mode] = await waitForRedis(logger, async (count) => {
+    const candidate = candidates[count % candidates.length] as Options;
+    return [candidate, await probeMode(candidate)] as const;
+  });
   if (mode === 'sentinel') {
     throw new StartupError('REDIS_URL names a Sentinel. Set HOLDLINE_SENTINEL_MASTER to the name of its master.');
   }

@@ -2,9 +2,12 @@ import { EventEmitter } from 'node:events';
 import type { Connection } from './connection.ts';
 import { EVENTS_CHANNEL } from './keys.ts';
 
+const RESUBSCRIBE_MS = 2000;
+
 /** News from other processes. It can be lost with a connection, so no one relies on it alone. */
 export class Events {
   private readonly emitter = new EventEmitter().setMaxListeners(0);
+  private renewal?: NodeJS.Timeout;
 
   constructor(private readonly subscriber: Connection) {
     subscriber.on('message', (_channel: string, message: string) => {
@@ -13,8 +16,16 @@ export class Events {
     });
   }
 
+  /** Subscribes again and again, because a connection that only listens would never find out that it is half open. */
   async subscribe(): Promise<void> {
-    await this.subscriber.subscribe(EVENTS_CHANNEL);
+    try {
+      await this.subscriber.subscribe(EVENTS_CHANNEL);
+    } finally {
+      clearTimeout(this.renewal);
+      if (this.subscriber.status !== 'end') {
+        this.renewal = setTimeout(() => this.subscribe().catch(() => {}), RESUBSCRIBE_MS).unref();
+      }
+    }
   }
 
   /** A task whose call is in flight was cancelled. */

@@ -2,7 +2,7 @@ import type { Config } from '../config.ts';
 import { type Logger, occasionally } from '../logger.ts';
 import type { Endings, RawReply } from './batch.ts';
 import { TaskCommands } from './commands.ts';
-import { type Connection, discover, masters } from './connection.ts';
+import { type Connection, discover, masters, waitForRedis } from './connection.ts';
 import { TaskCreator } from './creator.ts';
 import { Destinations } from './destinations.ts';
 import { Events } from './events.ts';
@@ -69,26 +69,10 @@ export class Store {
 
   /** Waits for Redis to be there. Throws a StartupError if it is not fit to hold tasks. */
   static async open(options: StoreOptions): Promise<Store> {
-    const { redis: settings, limits, logger } = options;
-    const connect = await discover(settings, logger);
+    const connect = await discover(options.redis, options.logger);
     const store = new Store(connect(), connect(), options);
     try {
-      await store.redis.ping();
-      for (const node of await Promise.all(masters(store.redis).map(inspect))) {
-        assertFit(node, settings.allowVolatile);
-        if (node.appendOnly && node.appendFsync && node.appendFsync !== 'always') {
-          logger.warn(
-            { redis: node.address },
-            'Without "appendfsync always", a crash of Redis can lose accepted tasks',
-          );
-        }
-      }
-      await claimFormat(store.redis, settings.shards);
-      const args = { limits, shards: settings.shards, jobQueues: JOB_QUEUES };
-      await Promise.all([
-        store.events.subscribe(),
-        ...store.shards.all.map((shard) => shard.insist({ name: 'open', args })),
-      ]);
+      await waitForRedis(options.logger, () => store.prepare(options));
       return store;
     } catch (error) {
       store.close();
@@ -99,5 +83,21 @@ export class Store {
   close(): void {
     this.redis.disconnect();
     this.subscriber.disconnect();
+  }
+
+  private async prepare({ redis: settings, limits, logger }: StoreOptions): Promise<void> {
+    await this.redis.ping();
+    for (const node of await Promise.all(masters(this.redis).map(inspect))) {
+      assertFit(node, settings.allowVolatile);
+      if (node.appendOnly && node.appendFsync && node.appendFsync !== 'always') {
+        logger.warn({ redis: node.address }, 'Without "appendfsync always", a crash of Redis can lose accepted tasks');
+      }
+    }
+    await claimFormat(this.redis, settings.shards);
+    const args = { limits, shards: settings.shards, jobQueues: JOB_QUEUES };
+    await Promise.all([
+      this.events.subscribe(),
+      ...this.shards.all.map((shard) => shard.insist({ name: 'open', args })),
+    ]);
   }
 }

@@ -29,9 +29,10 @@ export class System {
     private readonly redis: Connection,
   ) {}
 
-  /** Resolves if every shard can be written to. */
+  /** Resolves if any shard can be written to: one Cluster node that is down must not make every process unready. */
   async ping(): Promise<void> {
-    await this.shards.askAll({ name: 'ping', args: {} });
+    const pings = this.shards.all.map((shard) => shard.ask({ name: 'ping', args: {} }));
+    await Promise.any(pings).catch(() => Promise.reject(storeUnavailable()));
   }
 
   async census(): Promise<Census> {

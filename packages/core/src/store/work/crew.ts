@@ -1,4 +1,5 @@
 import type { Store } from '../store.ts';
+import { allowJobsPastMaxmemory } from './bull-scripts.ts';
 import type { JobContext, JobWorker } from './jobs.ts';
 import { CALLS, type CallReport, type Handler, type Lane, WEBHOOKS, type WebhookReport } from './reports.ts';
 import { Runner } from './runner.ts';
@@ -40,6 +41,7 @@ export class Crew {
   }
 
   async start(): Promise<void> {
+    allowJobsPastMaxmemory(this.store.redis);
     await this.upkeep.start();
     this.calls = this.startLane(CALLS, this.options.calls);
     this.webhooks = this.startLane(WEBHOOKS, this.options.webhooks);

@@ -10,6 +10,7 @@ export type JobQueue = (typeof JOB_QUEUES)[number];
 /** A dead worker's jobs go on after this plus two stall checks. Any shorter, and a long pause of a live one would count. */
 export const LOCK_MS = 7000;
 const STALL_CHECK_MS = 1000;
+const RETRY_MS = 250;
 /** BullMQ renews a lock between half of this and all of it after the last time. */
 const RENEW_MS = 1500;
 /** A blocking read must come back before its socket is taken for dead. */
@@ -33,7 +34,7 @@ export class JobWorker<Data = unknown> extends Worker<Data, void> {
       // Past this count BullMQ would fail a job without running it. Tasks count their own attempts.
       maxStalledCount: Number.MAX_SAFE_INTEGER,
       drainDelay: BLOCK_SECONDS,
-      runRetryDelay: 250,
+      runRetryDelay: RETRY_MS,
       removeOnComplete: { count: 0 },
       removeOnFail: { count: 0 },
     });
@@ -44,5 +45,10 @@ export class JobWorker<Data = unknown> extends Worker<Data, void> {
 
   override get maximumBlockTimeout(): number {
     return BLOCK_SECONDS;
+  }
+
+  /** After a fault BullMQ would leave stalled jobs alone for five seconds. */
+  protected override checkConnectionError<Value>(run: () => Promise<Value>): Promise<Value | undefined> {
+    return super.checkConnectionError(run, RETRY_MS);
   }
 }
