@@ -99,3 +99,8 @@ export async function drawUpLedger({ entries, caller, provider }: Load): Promise
     longestRecoveryMs: recoveries.reduce((longest, ms) => Math.max(longest, ms), 0),
   };
 }
+
+/** The findings that are not empty. */
+export function wrongs({ findings }: Ledger): Record<string, string[]> {
+  return Object.fromEntries(Object.entries(findings).filter(([, cases]) => cases.length > 0));
+}

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { cleanUp } from '../test/support/cleanup.ts';
+import { wrongs } from './ledger.ts';
 import type { Load } from './load.ts';
 import { TOPOLOGIES } from './rig.ts';
 import { type ChaosOptions, type ChaosReport, runChaos } from './run.ts';
@@ -33,7 +34,7 @@ function printReport(report: ChaosReport): void {
 async function chaos(options: ChaosOptions): Promise<void> {
   const report = await runChaos({ ...options, onFault: printFault });
   printReport(report);
-  const isClean = Object.values(report.findings).every((cases) => cases.length === 0);
+  const isClean = Object.keys(wrongs(report)).length === 0;
   const { seed, faults, topology } = options;
   const run = `seed ${seed}, ${faults} faults, ${topology}, ${process.uptime().toFixed(0)} s`;
   console.log(`\n${isClean ? 'Clean' : 'NOT CLEAN'}: ${run}`);

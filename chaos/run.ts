@@ -1,9 +1,8 @@
 import { leftoversOfWork } from '../test/support/leftovers.ts';
-import { until } from '../test/support/wait.ts';
 import { Faults } from './faults.ts';
 import { drawUpLedger, type Ledger } from './ledger.ts';
 import { Load } from './load.ts';
-import { type Rig, startRig, type Topology } from './rig.ts';
+import { startRig, type Topology } from './rig.ts';
 import { type Guard, without } from './sabotage.ts';
 
 /** Each round has one fault and an equal share of the tasks, and lasts at least this long. */
@@ -22,12 +21,6 @@ export interface ChaosReport extends Ledger {
   findings: Ledger['findings'] & { 'keys left in Redis': string[] };
 }
 
-/** A dead worker's idle job is cleared away only after its lock has run out. */
-async function lastingLeftovers({ nodes }: Rig): Promise<string[]> {
-  const find = (): Promise<string[]> => leftoversOfWork(...nodes.map(({ redis }) => redis));
-  return until('Redis to be tidy', async () => (await find()).length === 0 && []).catch(find);
-}
-
 /** The caller cleans up. */
 export async function runChaos(options: ChaosOptions): Promise<ChaosReport> {
   const { seed, tasks } = options;
@@ -44,5 +37,6 @@ export async function runChaos(options: ChaosOptions): Promise<ChaosReport> {
   await faults.over();
   await load.settle();
   const ledger = await drawUpLedger(load);
-  return { ...ledger, findings: { ...ledger.findings, 'keys left in Redis': await lastingLeftovers(rig) } };
+  const leftovers = await leftoversOfWork(...rig.nodes.map(({ redis }) => redis));
+  return { ...ledger, findings: { ...ledger.findings, 'keys left in Redis': leftovers } };
 }

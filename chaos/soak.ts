@@ -32,6 +32,7 @@ export async function soak(seed: number, tasks: number): Promise<void> {
     console.log(`After ${load.entries.length} tasks: ${await measure(service, redis)}`);
   }
   await load.settle();
-  await until('retention to leave no key', async () => (await leftoversOfTasks(redis)).length === 0);
+  const leftovers = await leftoversOfTasks(redis);
+  if (leftovers.length > 0) throw new Error(`Retention left ${leftovers.length} keys, such as ${leftovers[0]}`);
   console.log(`After retention: ${await measure(service, redis)}`);
 }

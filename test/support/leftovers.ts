@@ -1,4 +1,5 @@
 import type { TestRedis } from './redis.ts';
+import { until } from './wait.ts';
 
 /** What an idle service keeps however many tasks it has run. Route statistics expire by themselves. */
 const STANDING =
@@ -18,12 +19,19 @@ async function keysBeyondIdle({ client }: TestRedis, isExpected: (name: string) 
   });
 }
 
+/** Gives the service time to tidy up: a dead worker's idle job, for one, goes only after its lock has run out. */
+function lasting(servers: TestRedis[], isExpected: (name: string) => boolean): Promise<string[]> {
+  const find = async (): Promise<string[]> =>
+    (await Promise.all(servers.map((redis) => keysBeyondIdle(redis, isExpected)))).flat();
+  return until('Redis to be tidy', async () => (await find()).length === 0 && []).catch(find);
+}
+
 /** The keys that should not be there once all tasks have ended: lines, sets of flying tasks, jobs and so on. */
-export async function leftoversOfWork(...servers: TestRedis[]): Promise<string[]> {
-  return (await Promise.all(servers.map((redis) => keysBeyondIdle(redis, (name) => RETAINED.test(name))))).flat();
+export function leftoversOfWork(...servers: TestRedis[]): Promise<string[]> {
+  return lasting(servers, (name) => RETAINED.test(name));
 }
 
 /** The keys that should not be there once retention has passed too. */
-export function leftoversOfTasks(redis: TestRedis): Promise<string[]> {
-  return keysBeyondIdle(redis, () => false);
+export function leftoversOfTasks(...servers: TestRedis[]): Promise<string[]> {
+  return lasting(servers, () => false);
 }

@@ -1,0 +1,16 @@
+import { afterEach, expect, test } from '@jest/globals';
+import { wrongs } from '../../chaos/ledger.ts';
+import { runChaos } from '../../chaos/run.ts';
+import { cleanUp } from '../support/cleanup.ts';
+
+afterEach(cleanUp);
+
+test('a short run, with one fault of every kind, is clean', async () => {
+  const report = await runChaos({ seed: 1, tasks: 2400, faults: 12, topology: 'single' });
+  expect([report.accepted, wrongs(report)]).toEqual([2400, {}]);
+}, 180_000);
+
+test('without the guard that lets the first ending win, the ledger shows tasks that ended twice', async () => {
+  const report = await runChaos({ seed: 1, tasks: 1000, faults: 0, topology: 'single', without: 'ending' });
+  expect(Object.keys(wrongs(report))).toContain('ended twice');
+});
