@@ -2,8 +2,8 @@
 export const GUARDS = {
   /** The first ending wins. */
   ending: ['steps/commands.lua', 'if not ENDINGS[task.status] then', 'if true then'],
-  /** Only the worker that holds an attempt may report on it, and only once. */
-  ticket: ['model/lanes.lua', 'leg.ticket == ticket', 'true'],
+  /** A worker takes over what a dead one had in flight. */
+  recovery: ['steps/claim.lua', '#ids == request.expected', 'true'],
 } as const;
 
 export type Guard = keyof typeof GUARDS;
