@@ -35,10 +35,15 @@ export function launch(command: string, args: string[], env: NodeJS.ProcessEnv =
   return { child, output: () => output, exited, signal: (name) => child.kill(name), kill };
 }
 
+// Each Jest worker counts through a band of its own, so that no two are given a port that neither has bound yet.
+const BAND = 2000;
+const firstPort = 10_000 + (Number(process.env.JEST_WORKER_ID ?? 0) % 11) * BAND;
+let portsGiven = randomInt(BAND);
+
 /** Below the ephemeral range, so that no outgoing connection takes the port while its server restarts. */
 export async function freePort(): Promise<number> {
   for (;;) {
-    const port = randomInt(10_000, 32_000);
+    const port = firstPort + (portsGiven++ % BAND);
     const server = createServer();
     const free = await new Promise((resolve) => {
       server.once('error', () => resolve(false)).listen(port, '127.0.0.1', () => server.close(() => resolve(true)));

@@ -1,7 +1,6 @@
 import type { Method } from '@holdline/client/protocol';
-import { type Address, parseAddress } from '../task/address.ts';
+import { type Address, isHttpUrl, parseAddress } from '../task/address.ts';
 import { redactUrl } from '../task/redact.ts';
-import { isHttpUrl } from '../task/template.ts';
 import { excerpt } from '../text.ts';
 import type { RawResponse } from './exchange.ts';
 

@@ -4,8 +4,6 @@ import { decodeReply, type Endings, encodeBatch, type RawReply, type Step, type 
 /** These keep one script to a few milliseconds, during which Redis serves nobody else. */
 const MOST_STEPS = 200;
 const MOST_TEXT = 4 * 2 ** 20;
-/** Enough for Node to prepare a batch while Redis runs one. More would only make each of them smaller. */
-const MOST_IN_FLIGHT = 2;
 /** Callers get their 503 within two seconds. */
 const PATIENCE_MS = 1500;
 const RESEND_AFTER_MS = 100;
@@ -26,20 +24,23 @@ export interface Errand {
 }
 
 /** Adds an errand to the end of a batch that is leaving anyway. */
-export type Rider = () => Errand | undefined;
+export type Rider = () => Errand;
+
+/** Finds out when Redis is back, even if nothing else is waiting to. */
+const PING: Errand = { step: { name: 'ping', args: {} }, insistent: false, resolve() {}, reject() {} };
 
 /**
- * Runs steps on one shard. All that are asked for in one turn of the event loop go as one script call, which costs one
- * write, one sync of the append-only file and one read. Every step is safe to run twice.
+ * Runs steps on one shard. All that are asked for while one batch is away go together as the next, which costs one
+ * write, one sync of the append-only file and one read. With one batch away at a time, steps run in the order in which
+ * they were asked for, even if a batch has to be sent again. Every step is safe to run twice.
  */
 export class Shard {
   readonly riders = new Set<Rider>();
   private queue: Errand[] = [];
-  private readonly inFlight = new Set<Errand[]>();
+  private away?: Errand[];
   private wanted = false;
   private scheduled = false;
   private silent = false;
-  private heardAt = 0;
   private readonly watchdog = setTimeout(() => this.checkSilence(), PATIENCE_MS).unref();
 
   constructor(
@@ -47,9 +48,13 @@ export class Shard {
     private readonly link: ShardLink,
   ) {}
 
+  get isAnswering(): boolean {
+    return !this.silent && this.link.isConnected();
+  }
+
   /** For a caller who is waiting: fails with a 503 when Redis is away or silent. The step may have run all the same. */
   ask<Value>(step: Step): Promise<StepReply<Value>> {
-    if (this.silent || !this.link.isConnected()) return Promise.reject(storeUnavailable());
+    if (!this.isAnswering) return Promise.reject(storeUnavailable());
     return this.enqueue(step, false);
   }
 
@@ -61,9 +66,12 @@ export class Shard {
   /** Has a batch leave soon, if only for its riders. */
   nudge(): void {
     this.wanted = true;
-    if (this.scheduled || this.inFlight.size >= MOST_IN_FLIGHT) return;
+    if (this.scheduled || this.away) return;
     this.scheduled = true;
-    setImmediate(() => this.flush());
+    setImmediate(() => {
+      this.scheduled = false;
+      this.flush();
+    });
   }
 
   private enqueue<Value>(step: Step, insistent: boolean): Promise<StepReply<Value>> {
@@ -84,50 +92,28 @@ export class Shard {
 
   private flush(): void {
     const batch = this.takeBatch();
-    this.scheduled = false;
-    this.wanted = false;
+    this.wanted = this.queue.length > 0;
     // Claims that piled up for a shard that is away would hold the slots that the other shards need.
-    for (const rider of this.silent ? [] : this.riders) {
-      const errand = rider();
-      if (errand) batch.push(errand);
-    }
+    if (!this.silent) for (const rider of this.riders) batch.push(rider());
     if (batch.length === 0) return;
-    if (this.inFlight.size === 0) this.restartWatchdog();
-    this.inFlight.add(batch);
-    this.send(batch);
-    if (this.queue.length > 0) this.nudge();
-  }
 
-  private send(batch: Errand[]): void {
+    this.away = batch;
+    this.watchdog.refresh();
     const steps = batch.map(({ step }) => step);
     this.link.run(this.prefix, encodeBatch(steps)).then(
-      (raw) => this.deliver(batch, decodeReply(steps, raw)),
-      (error: Error) => {
-        this.link.onFault(error);
-        this.silent = true;
-        const insistent = this.turnAway(batch);
-        this.inFlight.delete(batch);
-        this.inFlight.add(insistent);
-        setTimeout(() => {
-          this.inFlight.delete(insistent);
-          // The ping finds out when Redis is back, even if nothing else is waiting to.
-          this.queue.unshift(...insistent, {
-            step: { name: 'ping', args: {} },
-            insistent: false,
-            resolve() {},
-            reject() {},
-          });
-          this.nudge();
-        }, RESEND_AFTER_MS).unref();
-      },
+      (raw) => this.deliver(batch, steps, raw),
+      (error: Error) => this.sendAgainSoon(batch, error),
     );
   }
 
-  private deliver(batch: Errand[], { replies, endings }: ReturnType<typeof decodeReply>): void {
-    this.inFlight.delete(batch);
-    this.wanted ||= this.silent;
+  private deliver(batch: Errand[], steps: Step[], raw: RawReply): void {
+    const isWanted = this.wanted || this.silent;
+    this.away = undefined;
     this.silent = false;
-    this.restartWatchdog();
+    // First, so that Redis works on the next batch while this process works on the replies.
+    if (isWanted) this.flush();
+
+    const { replies, endings } = decodeReply(steps, raw);
     this.link.onEndings(endings);
     replies.forEach((reply, index) => {
       const errand = batch[index] as Errand;
@@ -135,23 +121,28 @@ export class Shard {
       if (broke) errand.reject(new Error(`The ${errand.step.name} step failed: ${broke}`));
       else errand.resolve(reply);
     });
-    if (this.wanted) this.nudge();
   }
 
-  private restartWatchdog(): void {
-    this.heardAt = performance.now();
-    this.watchdog.refresh();
+  private sendAgainSoon(batch: Errand[], error: Error): void {
+    this.link.onFault(error);
+    this.fallSilent();
+    const resend = (): void => {
+      this.queue.unshift(PING, ...this.turnAway(batch));
+      this.flush();
+    };
+    setTimeout(resend, RESEND_AFTER_MS).unref();
   }
 
   private checkSilence(): void {
-    const { heardAt } = this;
+    const { away } = this;
     // If it was this process that stood still, the reply is in the socket, and is read before this runs.
-    setImmediate(() => {
-      if (this.inFlight.size === 0 || this.heardAt !== heardAt) return;
-      this.silent = true;
-      this.queue = this.turnAway(this.queue);
-      for (const batch of this.inFlight) this.turnAway(batch);
-    });
+    setImmediate(() => away && away === this.away && this.fallSilent());
+  }
+
+  private fallSilent(): void {
+    this.silent = true;
+    this.queue = this.turnAway(this.queue);
+    this.turnAway(this.away ?? []);
   }
 
   /** Fails the errands whose callers cannot wait, and gives the others. */

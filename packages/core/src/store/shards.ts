@@ -16,7 +16,7 @@ export class Shards {
   indexFor(name: string | undefined): number {
     const count = this.all.length;
     if (count === 1) return 0;
-    return name === undefined ? randomInt(count) : hash('sha256', name, 'buffer').readUInt32BE() % count;
+    return name === undefined ? this.anyAnswering() : hash('sha256', name, 'buffer').readUInt32BE() % count;
   }
 
   ofQueue(name: string): Shard {
@@ -30,6 +30,14 @@ export class Shards {
 
   askAll<Value>(step: Step): Promise<StepReply<Value>[]> {
     return Promise.all(this.all.map((shard) => shard.ask<Value>(step)));
+  }
+
+  /** A task that may live anywhere need not fail because one Cluster node is down. */
+  private anyAnswering(): number {
+    const first = randomInt(this.all.length);
+    if (this.all[first]?.isAnswering) return first;
+    const answering = this.all.flatMap((shard, index) => (shard.isAnswering ? index : []));
+    return answering[Math.floor(Math.random() * answering.length)] ?? first;
   }
 }
 

@@ -26,3 +26,11 @@ export const parseAddress = memoize((url: string): Address => {
   const authorization = username || password ? basic(username, password) : undefined;
   return { href, origin, host, hostname, pathname, path: pathname + search, authorization };
 }, REMEMBERED);
+
+export function isHttpUrl(text: string): boolean {
+  try {
+    return /^https?:\/\//i.test(text) && Boolean(parseAddress(text));
+  } catch {
+    return false;
+  }
+}

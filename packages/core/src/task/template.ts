@@ -3,6 +3,7 @@
 // providers that answer with the whole URL.
 import type { HttpResult } from '@holdline/client/protocol';
 import { scalarText } from '../json/raw.ts';
+import { isHttpUrl } from './address.ts';
 import { providerTextAt } from './rule.ts';
 
 const PLACEHOLDER = /\{([^{}]*)\}/g;
@@ -10,10 +11,6 @@ const WHOLE_URL = /^\{([^{}]*)\}$/;
 const FIELD = /^startResult\.(?:body(?:\.[^.\s]+)*|headers\.[\w-]+|statusCode)$/;
 
 export class TemplateError extends Error {}
-
-export function isHttpUrl(text: string): boolean {
-  return /^https?:\/\//i.test(text) && URL.canParse(text);
-}
 
 /** What is wrong with the template, if anything. */
 export function templateProblem(template: string): string | undefined {
