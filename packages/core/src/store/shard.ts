@@ -2,8 +2,10 @@ import { storeUnavailable } from '../errors.ts';
 import { decodeReply, type Endings, encodeBatch, type RawReply, type Step, type StepReply } from './batch.ts';
 
 /** These keep one script to a few milliseconds, during which Redis serves nobody else. */
-const MOST_STEPS = 200;
+const MOST_STEPS = 256;
 const MOST_TEXT = 4 * 2 ** 20;
+/** Above this many, only half of the steps go at once. Otherwise Node and Redis would take turns, each idle half the time. */
+const STEPS_KEPT_TOGETHER = 48;
 /** Callers get their 503 within two seconds. */
 const PATIENCE_MS = 1500;
 const RESEND_AFTER_MS = 100;
@@ -82,8 +84,10 @@ export class Shard {
   }
 
   private takeBatch(): Errand[] {
+    const { length } = this.queue;
+    const most = Math.min(Math.max(STEPS_KEPT_TOGETHER, length / 2), length, MOST_STEPS);
     let count = 0;
-    for (let size = 0; count < this.queue.length && count < MOST_STEPS && size < MOST_TEXT; count++) {
+    for (let size = 0; count < most && size < MOST_TEXT; count++) {
       const texts = this.queue[count]?.step.texts;
       for (const name in texts) size += texts[name]?.length ?? 0;
     }
