@@ -47,26 +47,33 @@ export async function compareThroughput({ chart }: { chart?: string }): Promise<
   if (chart) writeFileSync(chart, barChart('Tasks a second', titles, rows));
 }
 
-async function latencies(contender: Contender, receiver: Receiver): Promise<number[]> {
-  const [sender, payload] = [openSender(contender.port), payloadText(200)];
-  const samples: number[] = [];
-  for (let index = 0; index < 1000; index++) {
-    const post = createPost(contender, receiver.task(`idle-${index}`), `idle-${index}`, payload);
-    receiver.expect(1);
-    samples.push(await millisecondsOf(() => Promise.all([sender.post(post), receiver.all('webhooks')])));
-    await pause(5);
-  }
-  sender.end();
-  return samples;
-}
+const WARM_UP_SAMPLES = 300;
+const SAMPLES = 1500;
 
+/** The contenders take turns, one task at a time, so that they meet the same hiccups of the machine. */
 export async function compareLatency(): Promise<void> {
-  const receiver = await Receiver.start();
-  const rows: (string | number)[][] = [];
-  for (const contender of await startContenders()) {
-    await throughput(contender, receiver, { ...PLAIN, count: 3000 });
-    const samples = await latencies(contender, receiver);
-    rows.push([contender.title, percentile(samples, 0.5), percentile(samples, 0.99)]);
+  const [receiver, payload] = [await Receiver.start(), payloadText(200)];
+  const contenders = await startContenders();
+  for (const contender of contenders) await throughput(contender, receiver, { ...PLAIN, count: 3000 });
+  const entrants = contenders.map((contender) => ({
+    contender,
+    sender: openSender(contender.port),
+    samples: [] as number[],
+  }));
+  for (let index = -WARM_UP_SAMPLES; index < SAMPLES; index++) {
+    for (const { contender, sender, samples } of entrants) {
+      const post = createPost(contender, receiver.task(`idle${index}`), `idle${index}`, payload);
+      receiver.expect(1);
+      const ms = await millisecondsOf(() => Promise.all([sender.post(post), receiver.all('webhooks')]));
+      if (index >= 0) samples.push(ms);
+      await pause(4);
+    }
   }
+  for (const { sender } of entrants) sender.end();
+  const rows = entrants.map(({ contender, samples }) => [
+    contender.title,
+    percentile(samples, 0.5),
+    percentile(samples, 0.99),
+  ]);
   printTable(['Create to webhook, idle', 'p50 ms', 'p99 ms'], rows);
 }
