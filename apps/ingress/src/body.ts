@@ -2,8 +2,8 @@
 import type { IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { unzip } from 'node:zlib';
-import { MAX_TASK_BYTES } from '@holdline/client/protocol';
-import { decodeText, invalid, MAX_DEPTH, Refusal, splitObject, TooDeepError } from '@holdline/core';
+import { MAX_DEPTH, MAX_TASK_BYTES, splitObject, TooDeepError } from '@holdline/client/protocol';
+import { decodeText, invalid, Refusal } from '@holdline/core';
 
 /** No request has nearly as many, and each costs time to look at. */
 const MOST_FIELDS = 1000;

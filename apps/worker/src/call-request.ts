@@ -1,4 +1,5 @@
-import { headerValue, joinObject, type Outgoing, signalAddress, splitObject, type TaskRecord } from '@holdline/core';
+import { splitObject } from '@holdline/client/protocol';
+import { headerValue, joinObject, type Outgoing, signalAddress, type TaskRecord } from '@holdline/core';
 
 /** The callback URL joins the payload only here, so that the stored task never shows its token. */
 function bodyOf({ spec, body }: TaskRecord, callbackUrl: string | undefined): string | undefined {

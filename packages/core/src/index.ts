@@ -8,8 +8,7 @@ export { asRefusal, invalid, Refusal, StartupError, taskNotFound } from './error
 export { requireKey } from './http/auth.ts';
 export { answerErrors, JSON_TYPE, refusalJson, sendJson, sendRefusal } from './http/respond.ts';
 export type { Interruption } from './interruption.ts';
-export { joinObject, sortedFields, withField } from './json/raw.ts';
-export { MAX_DEPTH, splitArray, splitObject, TooDeepError } from './json/split.ts';
+export { joinObject, sortedFields, withField } from './json-text.ts';
 export { createLogger, type Logger } from './logger.ts';
 export { Metrics } from './metrics.ts';
 export type { Verdict } from './store/commands.ts';

@@ -1,5 +1,5 @@
 // JSON.parse rounds a 19-digit id and sorts keys that look like integers, so users' own JSON is carried as text.
-import { type Node, parseTree } from 'jsonc-parser';
+import { splitArray, splitObject, TooDeepError } from '@holdline/client/protocol';
 import { CommandError } from './command-error.ts';
 
 const USERS_FIELDS = new Set(['payload', 'metadata', 'result']);
@@ -14,8 +14,11 @@ export class JsonText {
 /** As `JSON.parse`, but each `payload`, `metadata` and `result` that is not null is a `JsonText`. */
 export function parseExactly(text: string): unknown {
   const value: unknown = JSON.parse(text);
-  if (isDeeperThan(MAX_DEPTH, value)) throw new CommandError('The JSON is nested too deeply.');
-  return keepUsersText(value, parseTree(text), text);
+  try {
+    return keepUsersText(value, text);
+  } catch (error) {
+    throw error instanceof TooDeepError ? new CommandError('The JSON is nested too deeply.') : error;
+  }
 }
 
 /** As `JSON.stringify`, and on one line, with each `JsonText` as it stands. */
@@ -36,20 +39,13 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((member) => isDeeperThan(depth - 1, member));
-}
-
-function keepUsersText(value: unknown, node: Node | undefined, text: string): unknown {
-  if (Array.isArray(value)) return value.map((item, index) => keepUsersText(item, node?.children?.[index], text));
+function keepUsersText(value: unknown, text: string): unknown {
+  if (Array.isArray(value))
+    return splitArray(text, Infinity, MAX_DEPTH).map((item, index) => keepUsersText(value[index], item));
   if (!isObject(value)) return value;
-  const members = new Map(node?.children?.map(({ children = [] }) => [children[0]?.value, children[1]]));
-  for (const [name, member] of members) {
+  for (const [name, member] of splitObject(text, Infinity, MAX_DEPTH)) {
     value[name] =
-      member && member.type !== 'null' && USERS_FIELDS.has(name)
-        ? new JsonText(text.slice(member.offset, member.offset + member.length))
-        : keepUsersText(value[name], member, text);
+      member !== 'null' && USERS_FIELDS.has(name) ? new JsonText(member) : keepUsersText(value[name], member);
   }
   return value;
 }

@@ -1,6 +1,7 @@
 // A task as the API shows it, made fit for a browser: of a bounded size, and with no number that JavaScript would round.
 import type { Task } from '@holdline/client/protocol';
-import { excerpt, joinObject, splitObject, type TaskRecord, taskJson } from '@holdline/core';
+import { splitObject } from '@holdline/client/protocol';
+import { excerpt, joinObject, type TaskRecord, taskJson } from '@holdline/core';
 
 const MOST_FIELDS_KEPT = 8;
 const EXACT_DIGITS = 15;

@@ -1,4 +1,4 @@
-import { MAX_BATCH_BYTES, MAX_BATCH_TASKS, MAX_TASK_BYTES } from '@holdline/client/protocol';
+import { MAX_BATCH_BYTES, MAX_BATCH_TASKS, MAX_TASK_BYTES, splitArray } from '@holdline/client/protocol';
 import {
   asRefusal,
   type Context,
@@ -7,7 +7,6 @@ import {
   type NewTask,
   Refusal,
   refusalJson,
-  splitArray,
   type TaskRecord,
   taskNotFound,
   withField,

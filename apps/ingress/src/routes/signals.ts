@@ -1,4 +1,5 @@
 import type { HttpResult } from '@holdline/client/protocol';
+import { splitArray, splitObject } from '@holdline/client/protocol';
 import {
   type Context,
   isTokenOf,
@@ -8,8 +9,6 @@ import {
   redactToken,
   sendJson,
   signalledJson,
-  splitArray,
-  splitObject,
   type TaskRecord,
   taskIdOfToken,
   type Verdict,

@@ -4,5 +4,6 @@ export * from './pacer.ts';
 export * from './queues.ts';
 export * from './requests.ts';
 export * from './signatures.ts';
+export * from './split-json.ts';
 export * from './system.ts';
 export * from './tasks.ts';

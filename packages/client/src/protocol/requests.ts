@@ -16,6 +16,8 @@ export const BULK_ACTIONS = ['cancel', 'retry', 'notify'] as const;
 
 export const MAX_TASK_BYTES = 2 ** 20;
 export const MAX_BATCH_BYTES = 16 * 2 ** 20;
+/** A larger batch takes longer for each byte, and keeps the server from other requests meanwhile. */
+export const BEST_BATCH_BYTES = 2 * 2 ** 20;
 export const MAX_BATCH_TASKS = 1000;
 export const MAX_BULK_TASKS = 100;
 export const MAX_PAGE_SIZE = 100;

@@ -1,13 +1,13 @@
 import { hasStatus } from '../error.ts';
-import { type BatchResult, MAX_BATCH_BYTES, MAX_BATCH_TASKS } from '../protocol/index.ts';
+import { type BatchResult, BEST_BATCH_BYTES, MAX_BATCH_TASKS } from '../protocol/index.ts';
 import type { RequestOptions, Transport } from '../transport.ts';
 
 const envelope = (tasks: string[]): string => `{"tasks":[${tasks.join(',')}]}`;
 
-/** Groups JSON texts, in order, into batches that the API takes. A text that is too large goes alone. */
+/** Groups JSON texts, in order, into batches. A text that is larger than a batch goes alone. */
 export function* splitIntoBatches(
   tasks: string[],
-  limits = { tasks: MAX_BATCH_TASKS, bytes: MAX_BATCH_BYTES - envelope([]).length },
+  limits = { tasks: MAX_BATCH_TASKS, bytes: BEST_BATCH_BYTES },
 ): Generator<string[]> {
   let batch: string[] = [];
   let bytes = 0;

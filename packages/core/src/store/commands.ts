@@ -1,5 +1,5 @@
 import { Refusal, taskNotFound } from '../errors.ts';
-import { canonical } from '../json/raw.ts';
+import { canonical } from '../json-text.ts';
 import type { TaskRecord } from '../task/record.ts';
 import type { Step } from './batch.ts';
 import { newNonce } from './nonce.ts';

@@ -1,6 +1,6 @@
 // The one rule by which polls and callbacks read a provider's JSON.
 import type { StatusRule } from '@holdline/client/protocol';
-import { scalarText, textAt } from '../json/raw.ts';
+import { scalarText, textAt } from '../json-text.ts';
 import { excerpt } from '../text.ts';
 
 export type Reading = { status: 'completed' } | { status: 'failed'; error: string };

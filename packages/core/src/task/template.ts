@@ -2,7 +2,7 @@
 // add a path segment, a parameter or a host. The one exception is a template that is nothing but a placeholder, for
 // providers that answer with the whole URL.
 import type { HttpResult } from '@holdline/client/protocol';
-import { scalarText } from '../json/raw.ts';
+import { scalarText } from '../json-text.ts';
 import { isHttpUrl } from './address.ts';
 import { providerTextAt } from './rule.ts';
 

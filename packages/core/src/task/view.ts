@@ -1,6 +1,6 @@
 // A task as JSON text for callers. Text, because the payload, the metadata and results go in as they were written.
 import { type Attempt, isEnding, type SignalledTask, type Task } from '@holdline/client/protocol';
-import { withField } from '../json/raw.ts';
+import { withField } from '../json-text.ts';
 import { memoize } from '../memoize.ts';
 import { createdAt } from './id.ts';
 import type { AttemptState, TaskRecord } from './record.ts';

@@ -1,5 +1,5 @@
 import type { Holdline } from '@holdline/client';
-import { MAX_BATCH_BYTES, MAX_BATCH_TASKS } from '@holdline/client/protocol';
+import { BEST_BATCH_BYTES, MAX_BATCH_TASKS } from '@holdline/client/protocol';
 import { connectForLongJob } from '../client.ts';
 import { count, number } from '../output/format.ts';
 import { present } from '../output/json.ts';
@@ -57,12 +57,13 @@ async function* batchesOf(entries: AsyncIterable<Entry>): AsyncGenerator<Entry[]
   let batch: Entry[] = [];
   let size = 0;
   for await (const entry of entries) {
-    size += entry.size;
-    if (batch.push(entry) === MAX_BATCH_TASKS || size >= MAX_BATCH_BYTES) {
+    if (batch.length === MAX_BATCH_TASKS || size + entry.size > BEST_BATCH_BYTES) {
       yield batch;
       batch = [];
       size = 0;
     }
+    batch.push(entry);
+    size += entry.size;
   }
   yield batch;
 }

@@ -1,12 +1,11 @@
-import { createScanner } from 'jsonc-parser';
-
 /** One task's text, which need not be valid JSON, and the line on which it starts. */
 export interface FileRecord {
   line: number;
   text: string;
 }
 
-const LINE_BREAK = /(\r\n?|\n)/;
+/** A line break, a bracket, a comma, or all that lies between two of them. No string or comment goes past its line. */
+const TOKEN = /\r\n?|\n|[{}[\],]|(?:"[^"\\\r\n]*(?:\\[^\r\n][^"\\\r\n]*)*"?|\/\/[^\r\n]*|[^{}[\],"/\r\n]+|\/)+/g;
 
 /** Cuts JSON Lines, a JSON array, or objects spread over several lines (as jq prints them) into records. */
 export async function* readRecords(pieces: AsyncIterable<string>): AsyncGenerator<FileRecord> {
@@ -27,19 +26,8 @@ export async function* readRecords(pieces: AsyncIterable<string>): AsyncGenerato
   yield* splitter.end();
 }
 
-/** Line by line, so that a broken string or a comment cannot swallow the lines after it. */
 function tokensOf(text: string): string[] {
-  return text.split(LINE_BREAK).flatMap(scan);
-}
-
-function scan(text: string): string[] {
-  const scanner = createScanner(text);
-  const tokens: string[] = [];
-  while (scanner.getPosition() < text.length) {
-    scanner.scan();
-    tokens.push(text.slice(scanner.getTokenOffset(), scanner.getPosition()));
-  }
-  return tokens;
+  return text.match(TOKEN) ?? [];
 }
 
 /** Follows the brackets alone. Whether a record is valid is for its parser to say, so a bad one spoils no other. */

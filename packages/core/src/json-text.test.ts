@@ -1,7 +1,7 @@
+import { MAX_DEPTH, splitArray, splitObject, TooDeepError } from '@holdline/client/protocol';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { canonical, joinObject, scalarText, textAt } from './raw.ts';
-import { MAX_DEPTH, splitArray, splitObject, TooDeepError } from './split.ts';
+import { canonical, joinObject, scalarText, textAt } from './json-text.ts';
 
 const seeded = { seed: 1, numRuns: 2000 };
 const INVALID = Symbol('invalid');

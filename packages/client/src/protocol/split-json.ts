@@ -37,7 +37,12 @@ function closingQuote(text: string, opening: number): number {
 }
 
 /** Hands each piece to `take`, with the text before its colon if it has one, until `take` answers false. */
-function split(whole: string, brackets: '{}' | '[]', take: (key: string | undefined, value: string) => boolean): void {
+function split(
+  whole: string,
+  brackets: '{}' | '[]',
+  maxDepth: number,
+  take: (key: string | undefined, value: string) => boolean,
+): void {
   const text = trimmed(whole, 0, whole.length);
   const end = text.length - 1;
   if (end < 1 || text[0] !== brackets[0] || text[end] !== brackets[1]) {
@@ -51,7 +56,7 @@ function split(whole: string, brackets: '{}' | '[]', take: (key: string | undefi
     if (code === QUOTE) {
       at = closingQuote(text, at);
     } else if (code === OPEN_OBJECT || code === OPEN_ARRAY) {
-      if (++depth > MAX_DEPTH) throw new TooDeepError();
+      if (++depth > maxDepth) throw new TooDeepError();
     } else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) {
       if (--depth === 0) throw new SyntaxError(`Unexpected text after position ${at}`);
     } else if (depth === 1 && code === COLON && key === undefined && brackets === '{}') {
@@ -73,15 +78,15 @@ function readKey(key: string | undefined): string {
 }
 
 /** The text of each field. As in JSON.parse, the last of two with one name counts. Stops one past `most`. */
-export function splitObject(text: string, most = Number.POSITIVE_INFINITY): Map<string, string> {
+export function splitObject(text: string, most = Number.POSITIVE_INFINITY, maxDepth = MAX_DEPTH): Map<string, string> {
   const fields = new Map<string, string>();
-  split(text, '{}', (key, value) => fields.set(readKey(key), value).size <= most);
+  split(text, '{}', maxDepth, (key, value) => fields.set(readKey(key), value).size <= most);
   return fields;
 }
 
 /** The text of each item. Stops one past `most`. */
-export function splitArray(text: string, most = Number.POSITIVE_INFINITY): string[] {
+export function splitArray(text: string, most = Number.POSITIVE_INFINITY, maxDepth = MAX_DEPTH): string[] {
   const items: string[] = [];
-  split(text, '[]', (_, value) => items.push(value) <= most);
+  split(text, '[]', maxDepth, (_, value) => items.push(value) <= most);
   return items;
 }
