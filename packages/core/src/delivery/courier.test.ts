@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { afterEach, expect, jest, test } from '@jest/globals';
 import { cleanUp, onCleanup } from '../../../../test/support/cleanup.ts';
 import { SECRET } from '../../../../test/support/service.ts';
-import { hang, target } from '../../../../test/support/target.ts';
+import { hang, target, targetOn } from '../../../../test/support/target.ts';
 import { Interruption } from '../interruption.ts';
 import { Courier } from './courier.ts';
 import { AddressGuard } from './guard.ts';
@@ -13,8 +13,8 @@ afterEach(() => jest.useRealTimers());
 afterEach(cleanUp);
 
 const courier = new Courier(new AddressGuard(['127.0.0.1']), new Signer([SECRET]));
-const send = (url, timeout) =>
-  courier.send({ method: 'GET', url, timeout, followRedirects: false, maxResponseBytes: 100 }, new Interruption());
+const send = (url, timeout, interruption = new Interruption()) =>
+  courier.send({ method: 'GET', url, timeout, followRedirects: false, maxResponseBytes: 100 }, interruption);
 
 test('no library timeout cuts off a call that is silent for ten minutes, before its headers or after', async () => {
   jest.useFakeTimers({ doNotFake: ['nextTick', 'setImmediate', 'queueMicrotask'] });
@@ -38,4 +38,10 @@ test('the deadline closes a socket whose TLS handshake never ends, and nothing c
     unanswered: false,
   });
   await closed;
+});
+
+test('a request that is over no longer listens for an interruption, which would fail it a second time', async () => {
+  const interruption = new Interruption();
+  expect((await send((await targetOn('127.0.0.2')).url, 5, interruption)).outcome).toBe('blocked');
+  expect(interruption.listener).toBeUndefined();
 });

@@ -117,6 +117,7 @@ export class Courier {
       return { outcome, error, unanswered: exchange?.sent, durationMs: performance.now() - began };
     } finally {
       clearTimeout(deadline);
+      interruption.listener = undefined;
     }
   }
 
