@@ -9,7 +9,7 @@ export { requireKey } from './http/auth.ts';
 export { answerErrors, JSON_TYPE, refusalJson, sendJson, sendRefusal } from './http/respond.ts';
 export type { Interruption } from './interruption.ts';
 export { joinObject, sortedFields, withField } from './json-text.ts';
-export { createLogger, type Logger } from './logger.ts';
+export { createLogger } from './logger.ts';
 export { Metrics } from './metrics.ts';
 export type { Verdict } from './store/commands.ts';
 export type { Creation, NewTask } from './store/creator.ts';

@@ -26,6 +26,10 @@ test.each([3, 6, 12, 48, 255])('%i shards fall evenly on three masters', (count)
 });
 
 // Stored tasks depend on these values. A change to them is a new format, and needs a migration.
+test('a shard keeps its keys', () => {
+  expect([shardPrefix(0, 1), shardPrefix(2, 3)]).toEqual(['holdline:{7e}', 'holdline:{4e}']);
+});
+
 test('what a stored spec leaves out keeps its meaning', () => {
   expect(encodeSpec({ ...BASE_SPEC, targetUrl: 'http://a/' })).toBe('{"targetUrl":"http://a/"}');
   expect(decodeSpec('{}')).toMatchObject({
