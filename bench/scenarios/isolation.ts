@@ -16,6 +16,12 @@ const IDLE_MS = 5000;
 type Jam = (origins: { stuck: string; healthy: string }, index: number) => TaskRequest;
 
 const JAMS: [title: string, neighbour: 'stuck' | 'healthy', Jam][] = [
+  // The delay has them fall due while the neighbour is timed.
+  [
+    'A quick route works them off at full speed',
+    'healthy',
+    ({ healthy }) => ({ targetUrl: `${healthy}/work`, delay: SETTLE_MS / 1000 + 2 }),
+  ],
   [
     'One route hangs; its neighbour is on the same host',
     'stuck',

@@ -1,11 +1,7 @@
 import { storeUnavailable } from '../errors.ts';
 import { decodeReply, type Endings, encodeBatch, type RawReply, type Step, type StepReply } from './batch.ts';
+import { type Errand, Outbox } from './outbox.ts';
 
-/** These keep one script to a few milliseconds, during which Redis serves nobody else. */
-const MOST_STEPS = 256;
-const MOST_TEXT = 4 * 2 ** 20;
-/** Above this many, only half of the steps go at once. Otherwise Node and Redis would take turns, each idle half the time. */
-const STEPS_KEPT_TOGETHER = 48;
 /** Callers get their 503 within two seconds. */
 const PATIENCE_MS = 1500;
 const RESEND_AFTER_MS = 100;
@@ -17,28 +13,20 @@ export interface ShardLink {
   onFault(error: Error): void;
 }
 
-export interface Errand {
-  step: Step;
-  /** Outlasts any outage, rather than failing with a 503. */
-  insistent: boolean;
-  resolve(reply: StepReply): void;
-  reject(error: Error): void;
-}
-
 /** Adds an errand to the end of a batch that is leaving anyway. */
 export type Rider = () => Errand;
 
 /** Finds out when Redis is back, even if nothing else is waiting to. */
-const PING: Errand = { step: { name: 'ping', args: {} }, insistent: false, resolve() {}, reject() {} };
+const PING: Errand = { step: { name: 'ping', args: {} }, insistent: true, resolve() {}, reject() {} };
 
 /**
  * Runs steps on one shard. All that are asked for while one batch is away go together as the next, which costs one
- * write, one sync of the append-only file and one read. With one batch away at a time, steps run in the order in which
- * they were asked for, even if a batch has to be sent again. Every step is safe to run twice.
+ * write, one sync of the append-only file and one read. With one batch away at a time, callers' steps run in the order in
+ * which they were asked for, even if a batch has to be sent again. Every step is safe to run twice.
  */
 export class Shard {
   readonly riders = new Set<Rider>();
-  private queue: Errand[] = [];
+  private readonly outbox = new Outbox();
   private away?: Errand[];
   private wanted = false;
   private scheduled = false;
@@ -65,6 +53,11 @@ export class Shard {
     return this.enqueue(step, true);
   }
 
+  /** As `insist`, but ahead of all the reports that are waiting. */
+  insistFirst<Value>(step: Step): Promise<StepReply<Value>> {
+    return this.enqueue(step, true, (errand) => this.outbox.addFirst([errand]));
+  }
+
   /** Has a batch leave soon, if only for its riders. */
   nudge(): void {
     this.wanted = true;
@@ -76,27 +69,20 @@ export class Shard {
     });
   }
 
-  private enqueue<Value>(step: Step, insistent: boolean): Promise<StepReply<Value>> {
+  private enqueue<Value>(
+    step: Step,
+    insistent: boolean,
+    add = (errand: Errand): void => this.outbox.add(errand),
+  ): Promise<StepReply<Value>> {
     return new Promise((resolve, reject) => {
-      this.queue.push({ step, insistent, resolve: resolve as Errand['resolve'], reject });
+      add({ step, insistent, resolve: resolve as Errand['resolve'], reject });
       this.nudge();
     });
   }
 
-  private takeBatch(): Errand[] {
-    const { length } = this.queue;
-    const most = Math.min(Math.max(STEPS_KEPT_TOGETHER, length / 2), length, MOST_STEPS);
-    let count = 0;
-    for (let size = 0; count < most && size < MOST_TEXT; count++) {
-      const texts = this.queue[count]?.step.texts;
-      for (const name in texts) size += texts[name]?.length ?? 0;
-    }
-    return this.queue.splice(0, count);
-  }
-
   private flush(): void {
-    const batch = this.takeBatch();
-    this.wanted = this.queue.length > 0;
+    const batch = this.outbox.takeBatch();
+    this.wanted = !this.outbox.isEmpty;
     // Claims that piled up for a shard that is away would hold the slots that the other shards need.
     if (!this.silent) for (const rider of this.riders) batch.push(rider());
     if (batch.length === 0) return;
@@ -131,7 +117,7 @@ export class Shard {
     this.link.onFault(error);
     this.fallSilent();
     const resend = (): void => {
-      this.queue.unshift(PING, ...this.turnAway(batch));
+      this.outbox.addFirst([PING, ...batch.filter((errand) => errand.insistent && errand !== PING)]);
       this.flush();
     };
     setTimeout(resend, RESEND_AFTER_MS).unref();
@@ -145,14 +131,8 @@ export class Shard {
 
   private fallSilent(): void {
     this.silent = true;
-    this.queue = this.turnAway(this.queue);
-    this.turnAway(this.away ?? []);
-  }
-
-  /** Fails the errands whose callers cannot wait, and gives the others. */
-  private turnAway(errands: Errand[]): Errand[] {
     const refusal = storeUnavailable();
-    for (const errand of errands) if (!errand.insistent) errand.reject(refusal);
-    return errands.filter(({ insistent }) => insistent);
+    for (const errand of [...this.outbox.takeCallers(), ...(this.away ?? [])])
+      if (!errand.insistent) errand.reject(refusal);
   }
 }

@@ -1,7 +1,7 @@
 import { Interruption } from '../../interruption.ts';
 import type { TaskRecord } from '../../task/record.ts';
 import { newNonce } from '../nonce.ts';
-import type { Errand } from '../shard.ts';
+import type { Errand } from '../outbox.ts';
 import { LOCK_MS } from './jobs.ts';
 import type { LaneContext, Lease } from './lease.ts';
 

@@ -1,5 +1,5 @@
 -- What delayed jobs do.
-local MOST_AT_ONCE = 200
+local MOST_AT_ONCE = 100
 
 local function wake(timer)
   if timer.queue then
@@ -14,14 +14,17 @@ local function wake(timer)
   end
 end
 
--- BullMQ wakes a job on a worker's clock, so this answers how early it is by Redis's, if it is.
+-- BullMQ wakes a job on a worker's clock, so this answers how early it is by Redis's, or else whether
+-- more timers are due.
 function Steps.wake(timer)
   if timer.at > now then
     return { earlyMs = timer.at - now }
   end
   -- Thousands can fall due together. Workers would fetch them one at a time, and finish them in no set order.
-  for _, due in ipairs(Jobs.takeDueTimers(MOST_AT_ONCE)) do
+  local timers = Jobs.takeDueTimers(MOST_AT_ONCE)
+  for _, due in ipairs(timers) do
     wake(due)
   end
   wake(timer)
+  return { more = #timers >= MOST_AT_ONCE }
 end
