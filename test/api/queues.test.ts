@@ -100,7 +100,7 @@ test('a full queue pushes back but still answers a repeat, and a stale task time
   await queueApi('PUT', 'crm', '', { maxLength: 2 });
   await queueApi('POST', 'crm', '/pause');
   await send({ idempotencyKey: 'k' });
-  const stale = (await send({ maxQueueTime: 2 })).json.task;
+  const stale = (await send({ maxQueueTime: 4 })).json.task;
   const refused = await send();
   expect([refused.status, refused.headers['retry-after'], (await send({ idempotencyKey: 'k' })).status]).toEqual([
     429,

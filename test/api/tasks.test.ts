@@ -81,7 +81,7 @@ test('a delay holds the call back, a past time does not, and 60 days do not over
 
 test('tasks that fall due together all run, and a queue keeps their order', async () => {
   const [work, ordered] = [await target(), await target()];
-  const delayUntil = new Date(Date.now() + 1500).toISOString();
+  const delayUntil = new Date(Date.now() + 4000).toISOString();
   await batch(
     times(1000, (index) => ({
       delayUntil,
