@@ -19,10 +19,16 @@ export interface Plan {
   startAt: number;
 }
 
-async function firstFreeMoment(store: Store, newestRetry: string, rate: number): Promise<number> {
-  const state = (await store.reader.find(newestRetry, 'state'))?.state;
-  const dueAt = state?.status === 'delayed' && !state.attempts?.length ? state.dueAt : undefined;
-  return dueAt ? dueAt + 1000 / rate : Date.now();
+/** Each retry holds its task's payload meanwhile. */
+export const RETRIES_AT_ONCE = 64;
+
+async function firstFreeMoment(store: Store, retries: string[], rate: number): Promise<number> {
+  // Ids sort by age, but retries that were made at once, on several shards, got theirs in no set order.
+  const newest = await store.reader.summaries(retries.sort().slice(-RETRIES_AT_ONCE));
+  const ends = newest.map(({ state: { status, attempts, dueAt = 0 } }) =>
+    status === 'delayed' && !attempts ? dueAt + 1000 / rate : 0,
+  );
+  return Math.max(Date.now(), ...ends);
 }
 
 export async function planReplay(store: Store, replay: Replay): Promise<Plan> {
@@ -30,11 +36,10 @@ export async function planReplay(store: Store, replay: Replay): Promise<Plan> {
   const ids: string[] = [];
   let alreadyReplayed = 0;
   let outcomeUnknown = 0;
-  let newestRetry = '';
+  const retries: string[] = [];
   for await (const { tasks } of readFailures(store, { route, since, until })) {
     for (const { id, state } of tasks) {
-      // Ids sort by age.
-      if (state.retriedAs && state.retriedAs > newestRetry) newestRetry = state.retriedAs;
+      if (state.retriedAs) retries.push(state.retriedAs);
       if (!causes.includes(causeOf(state).name)) continue;
       if (state.retriedAs) {
         alreadyReplayed++;
@@ -48,6 +53,6 @@ export async function planReplay(store: Store, replay: Replay): Promise<Plan> {
     ids: ids.reverse(),
     alreadyReplayed,
     outcomeUnknown,
-    startAt: await firstFreeMoment(store, newestRetry, rate),
+    startAt: await firstFreeMoment(store, retries, rate),
   };
 }

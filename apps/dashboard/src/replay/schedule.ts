@@ -2,10 +2,7 @@ import { pacer } from '@holdline/client/protocol';
 import { type Context, Refusal } from '@holdline/core';
 import pMap from 'p-map';
 import { retryTask } from '../retry.ts';
-import type { Plan } from './plan.ts';
-
-/** Each retry holds its task's payload meanwhile. */
-const RETRIES_AT_ONCE = 64;
+import { type Plan, RETRIES_AT_ONCE } from './plan.ts';
 
 export interface Schedule {
   scheduled: number;

@@ -1,4 +1,5 @@
 import type { Holdline, Task } from '@holdline/client';
+import { MAX_BULK_TASKS } from '@holdline/client/protocol';
 import { CommandError } from '../command-error.ts';
 import type { BulkOptions } from './operation.ts';
 import { runOperation } from './run.ts';
@@ -41,13 +42,16 @@ function reasonToSkip(task: Task, { includeRetries, skipUnknown, fresh }: RetryO
 
 /** Seconds until the last retry that an earlier run scheduled. Starting before then would double the rate. */
 async function scheduledAhead(holdline: Holdline, { host, route, queue }: RetryOptions): Promise<number> {
+  const dueTimes: number[] = [];
   for await (const { retryOf, delayUntil, attempts } of holdline.tasks.list({
     status: 'delayed',
     host,
     route,
     queue,
   })) {
-    if (retryOf && delayUntil && attempts.length === 0) return (Date.parse(delayUntil) - Date.now()) / 1000;
+    if (retryOf && delayUntil && attempts.length === 0) dueTimes.push(Date.parse(delayUntil));
+    // Within one request, on several shards, the newest need not be the one that is due last.
+    if (dueTimes.length === MAX_BULK_TASKS) break;
   }
-  return 0;
+  return Math.max(0, ...dueTimes.map((time) => time - Date.now())) / 1000;
 }
