@@ -32,11 +32,6 @@ export function metric(text: string, name: string): number {
   return Number(new RegExp(`^${name} (.+)`, 'm').exec(text)?.[1]);
 }
 
-/** A word that no other number gives, and that does not look like an id. */
-export function wordFor(number: number): string {
-  return [...String(number)].map((digit) => 'ghijklmnop'[Number(digit)]).join('');
-}
-
 function show(cell: string | number): string {
   if (typeof cell === 'string') return cell;
   return cell.toLocaleString('en-US', { maximumFractionDigits: cell < 10 ? 2 : cell < 100 ? 1 : 0 });

@@ -4,7 +4,8 @@ import { cleanUp } from '../../test/support/cleanup.ts';
 import { startRedis } from '../../test/support/redis.ts';
 import { type Service, startService } from '../../test/support/service.ts';
 import { times, until } from '../../test/support/wait.ts';
-import { metric, percentile, printTable, redisCpuSeconds, wordFor } from '../figures.ts';
+import { wordFor } from '../../test/support/words.ts';
+import { metric, percentile, printTable, redisCpuSeconds } from '../figures.ts';
 import { fill, reach } from '../fill.ts';
 import { startSink } from '../wire.ts';
 

@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { cleanUp } from '../../test/support/cleanup.ts';
+import { wordFor } from '../../test/support/words.ts';
 import { barChart } from '../chart.ts';
 import { type Contender, startContenders } from '../contenders.ts';
-import { median, millisecondsOf, percentile, printTable, wordFor } from '../figures.ts';
+import { median, millisecondsOf, percentile, printTable } from '../figures.ts';
 import { openSender } from '../wire.ts';
 import { createPost, payloadText, Receiver, throughput, type Workload } from '../workload.ts';
 

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { hang, reply, target } from '../support/target.ts';
 import { times } from '../support/wait.ts';
+import { wordFor } from '../support/words.ts';
 import { sharedService } from './shared-service.ts';
 
 const ROUTE_LIMIT = 4;
@@ -11,7 +12,6 @@ const app = sharedService({
 });
 const fill = (count, make) =>
   app.api('POST', '/v1/tasks/batch', { tasks: times(count, (index) => ({ timeout: 600, ...make(index) })) });
-const word = (index) => [...String(index)].map((digit) => 'ghijklmnop'[digit]).join('');
 
 async function expectOthersToRun(url) {
   const hook = await target();
@@ -40,7 +40,7 @@ test('tasks held back on a route go by priority, then by age', async () => {
 
 test('a host whose paths are all different words gets half of the slots', async () => {
   const host = await target(hang);
-  await fill(500, (index) => ({ targetUrl: `${host.origin}/${word(index)}` }));
+  await fill(500, (index) => ({ targetUrl: `${host.origin}/${wordFor(index)}` }));
   await host.called(ORIGIN_LIMIT);
   await expectOthersToRun();
   expect(host.calls).toHaveLength(ORIGIN_LIMIT);

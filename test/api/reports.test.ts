@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { startService } from '../support/service.ts';
 import { hang, reply, target } from '../support/target.ts';
 import { times, until } from '../support/wait.ts';
+import { wordFor } from '../support/words.ts';
 import { sharedService } from './shared-service.ts';
 
 const app = sharedService();
@@ -74,10 +75,9 @@ test('hours older than a day drop out of the figures', async () => {
 
 test('only the 1,000 routes used last are kept', async () => {
   const work = await target();
-  const word = (index) => [...String(index)].map((digit) => 'ghijklmnop'[digit]).join('');
   for (const from of [0, 600]) {
     await app.api('POST', '/v1/tasks/batch', {
-      tasks: times(600, (index) => ({ targetUrl: `${work.origin}/${word(from + index)}` })),
+      tasks: times(600, (index) => ({ targetUrl: `${work.origin}/${wordFor(from + index)}` })),
     });
   }
   await work.called(1200);

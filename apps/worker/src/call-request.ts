@@ -1,5 +1,5 @@
 import { splitObject } from '@holdline/client/protocol';
-import { headerValue, joinObject, type Outgoing, signalAddress, type TaskRecord } from '@holdline/core';
+import { headerValue, joinObject, type Outgoing, outgoingKeyOf, signalAddress, type TaskRecord } from '@holdline/core';
 
 /** The callback URL joins the payload only here, so that the stored task never shows its token. */
 function bodyOf({ spec, body }: TaskRecord, callbackUrl: string | undefined): string | undefined {
@@ -18,7 +18,7 @@ export function callRequest(task: TaskRecord): Outgoing {
   const { id, spec, state } = task;
   const headers = ['holdline-task-id', id, 'holdline-attempt', String(state.attempts?.length)];
   if (headerValue(spec.headers, 'idempotency-key') === undefined)
-    headers.push('idempotency-key', spec.outgoingKey ?? id);
+    headers.push('idempotency-key', outgoingKeyOf(id, spec));
   if (spec.traceparent && headerValue(spec.headers, 'traceparent') === undefined)
     headers.push('traceparent', spec.traceparent);
 

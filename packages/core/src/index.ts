@@ -21,7 +21,7 @@ export type { CallReport, Handler, WebhookReport } from './store/work/reports.ts
 export { isHttpUrl, parseAddress } from './task/address.ts';
 export { retryAfterMs, retryPauseMs, WEBHOOK_PATIENCE_MS, webhookPauseMs } from './task/backoff.ts';
 export { createdAt, isTaskId } from './task/id.ts';
-export type { TaskRecord, TaskState } from './task/record.ts';
+export { outgoingKeyOf, type TaskRecord, type TaskState } from './task/record.ts';
 export { redactToken } from './task/redact.ts';
 export { originOfRoute } from './task/route.ts';
 export { readResult, readStatus } from './task/rule.ts';

@@ -1,17 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { MEMORY_CROWDED, MEMORY_FULL } from '@holdline/client/protocol';
+import { ALLOW_OOM, BULL_SCRIPTS, type BullScript } from './bull-scripts.ts';
 import { EVENTS_CHANNEL } from './keys.ts';
 
-interface BullScript {
-  name: string;
-  content: string;
-}
-
 const LUA = new URL('./lua/', import.meta.url);
-
-// Past maxmemory accepted tasks must still finish; the create step does its own refusing, well before that.
-const SHEBANG = '#!lua flags=allow-oom';
 
 const CONSTANTS = Object.entries({ EVENTS_CHANNEL, MEMORY_CROWDED, MEMORY_FULL }).map(
   ([name, value]) => `local ${name} = ${JSON.stringify(value)}`,
@@ -33,10 +25,9 @@ function asFunction({ name, content }: BullScript): string {
 
 /** The one script that runs every step, with BullMQ's own add scripts inside it (see lua/model/jobs.lua). */
 export function assembleScript(): string {
-  const bull = createRequire(import.meta.url)('bullmq/dist/cjs/scripts/index.js');
-  const borrowed = [bull.addStandardJob, bull.addDelayedJob].map(asFunction);
+  const borrowed = [BULL_SCRIPTS.addStandardJob, BULL_SCRIPTS.addDelayedJob].map(asFunction);
   return [
-    SHEBANG,
+    ALLOW_OOM,
     ...borrowed,
     ...CONSTANTS,
     read('prelude.lua'),

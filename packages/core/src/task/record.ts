@@ -66,3 +66,8 @@ export interface TaskRecord extends TaskTexts {
   id: string;
   state: TaskState;
 }
+
+/** The Idempotency-Key that the target is sent, unless the caller's headers have one. */
+export function outgoingKeyOf(id: string, spec: TaskSpec): string {
+  return spec.outgoingKey ?? id;
+}

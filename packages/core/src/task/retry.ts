@@ -1,5 +1,5 @@
 import type { RetryRequest } from '@holdline/client/protocol';
-import type { TaskRecord } from './record.ts';
+import { outgoingKeyOf, type TaskRecord } from './record.ts';
 import { type TaskSpec, toMs } from './spec.ts';
 import { newSignal } from './token.ts';
 
@@ -15,6 +15,6 @@ export function retrySpec({ id, spec }: TaskRecord, request: RetryRequest, publi
     headers: merged.length > 0 ? Object.fromEntries(merged) : null,
     delayUntil: delay ? Date.now() + toMs(delay) : null,
     signal: spec.signal && newSignal(publicUrl ?? spec.signal.publicUrl),
-    outgoingKey: fresh ? null : (spec.outgoingKey ?? id),
+    outgoingKey: fresh ? null : outgoingKeyOf(id, spec),
   };
 }

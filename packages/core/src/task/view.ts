@@ -3,7 +3,7 @@ import { type Attempt, isEnding, type SignalledTask, type Task } from '@holdline
 import { withField } from '../json-text.ts';
 import { memoize } from '../memoize.ts';
 import { createdAt } from './id.ts';
-import type { AttemptState, TaskRecord } from './record.ts';
+import { type AttemptState, outgoingKeyOf, type TaskRecord } from './record.ts';
 import { redactRequestHeaders, redactUrl } from './redact.ts';
 import type { PollRule } from './spec.ts';
 
@@ -70,7 +70,7 @@ function plainFields({ id, spec, state }: TaskRecord): Omit<Task, TextFields> {
     attempts: attempts.map(showAttempt),
     error: state.error ?? null,
     outcomeUnknown: state.unanswered === true && isEnding(status) && status !== 'completed',
-    outgoingKey: spec.outgoingKey ?? id,
+    outgoingKey: outgoingKeyOf(id, spec),
     retryOf: state.retryOf ?? null,
     retriedAs: state.retriedAs ?? null,
     webhook: webhook ? { status: webhook.status, attempts: webhook.attempts, error: webhook.error ?? null } : null,

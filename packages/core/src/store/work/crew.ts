@@ -1,5 +1,5 @@
+import { allowJobsPastMaxmemory } from '../bull-scripts.ts';
 import type { Store } from '../store.ts';
-import { allowJobsPastMaxmemory } from './bull-scripts.ts';
 import type { JobContext, JobWorker } from './jobs.ts';
 import { CALLS, type CallReport, type Handler, type Lane, WEBHOOKS, type WebhookReport } from './reports.ts';
 import { Runner } from './runner.ts';

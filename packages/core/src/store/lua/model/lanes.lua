@@ -70,11 +70,14 @@ function Lanes.leave(lane, task)
   leg.place, leg.job, leg.ticket = nil, nil, nil
 end
 
--- The task, if the worker with this ticket still has the right to report on it.
+-- Takes the task out of the lane and returns it, if the worker with this ticket still has the right to report on it.
 function Lanes.redeem(lane, id, ticket)
   local task = Tasks.peek(id)
   local leg = task and lane.leg(task)
-  return leg and leg.ticket == ticket and Tasks.edit(id) or nil
+  if leg and leg.ticket == ticket then
+    Lanes.leave(lane, Tasks.edit(id))
+    return task
+  end
 end
 
 -- Brings the sets of flying tasks up to date; needed before one is read or added to.

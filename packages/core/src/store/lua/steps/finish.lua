@@ -14,7 +14,6 @@ function Steps.finish(report)
   if not task then
     return
   end
-  Lanes.leave(Lanes.calls, task)
   if report.attempt then
     recordAttempt(task, report)
   end
@@ -53,7 +52,6 @@ function Steps.finishWebhook(report)
   if not task then
     return
   end
-  Lanes.leave(Lanes.webhooks, task)
   local webhook = task.webhook
   webhook.status, webhook.error, webhook.slim = report.status, report.error, webhook.slim or report.slim
   webhook.dueAt = report.pauseMs and now + report.pauseMs
