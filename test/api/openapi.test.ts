@@ -80,6 +80,15 @@ test('real requests and answers of every operation fit the document', async () =
   for (const path of ['/v1/providers', '/v1/providers/{name}', '/v1/providers/{name}/events'])
     await call('get', path, 'p');
   await call('delete', '/v1/providers/{name}', 'p');
+  const task = { ...base, group: 'g', next: { completed: { targetUrl: work.url, fill: { 'payload.a': 'id' } } } };
+  await call('put', '/v1/schedules/{name}', 's', { cron: '@yearly', task });
+  for (const action of ['run', 'pause', 'resume']) await call('post', `/v1/schedules/{name}/${action}`, 's');
+  for (const path of ['/v1/schedules', '/v1/schedules/{name}']) await call('get', path, 's');
+  await call('delete', '/v1/schedules/{name}', 's');
+  const ended = await target();
+  await call('post', '/v1/groups/{name}/close', 'g', { onCompleteUrl: ended.url });
+  for (const path of ['/v1/groups', '/v1/groups/{name}']) await call('get', path, 'g');
+  expectToFit(document.webhooks.groupEnded.post.requestBody, (await ended.called())[0].json);
   await call('post', '/v1/system/reencrypt', '', {});
   await call('delete', '/v1/queues/{name}', 'q');
   await until('a destination', async () => (await call('get', '/v1/destinations')).destinations.length);

@@ -1,10 +1,12 @@
 import { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addDestinationCommands } from './ops/commands/destinations.ts';
+import { addGroupCommands } from './ops/commands/groups.ts';
 import { addOverviewCommands } from './ops/commands/overview.ts';
 import { addProviderCommands } from './ops/commands/providers.ts';
 import { addQueueCommands } from './ops/commands/queues.ts';
 import { addReplayCommands } from './ops/commands/replays.ts';
+import { addScheduleCommands } from './ops/commands/schedules.ts';
 import { addTaskCommands } from './ops/commands/tasks.ts';
 
 const CONNECTION_HELP = `
@@ -48,6 +50,8 @@ program
   });
 
 addTaskCommands(program);
+addScheduleCommands(program);
+addGroupCommands(program);
 addReplayCommands(program);
 addProviderCommands(program);
 addQueueCommands(program);

@@ -6,6 +6,8 @@ import {
   answers,
   bulkRequest,
   failureFilter,
+  groupClosing,
+  groupsQuery,
   listQuery,
   providerRequest,
   providersQuery,
@@ -15,6 +17,9 @@ import {
   replayChange,
   replayRequest,
   retryRequest,
+  scheduleQuery,
+  scheduleRequest,
+  schedulesQuery,
   signalRequest,
   taskRequest,
   waitQuery,
@@ -25,6 +30,7 @@ import { createBatch } from './routes/batch.ts';
 import { actInBulk } from './routes/bulk.ts';
 import { createTask, retryTask } from './routes/create.ts';
 import { getDestination, listDestinations, pauseDestination, resumeDestination } from './routes/destinations.ts';
+import { closeGroup, getGroup, listGroups } from './routes/groups.ts';
 import {
   deleteProvider,
   getProvider,
@@ -37,6 +43,15 @@ import { configureQueue, getQueue, listQueues, pauseQueue, resetQueue, resumeQue
 import { reencrypt } from './routes/reencrypt.ts';
 import { changeReplay, getReplay, listFailures, listReplays, startReplay, stopReplay } from './routes/replays.ts';
 import { reportSystem } from './routes/reports.ts';
+import {
+  deleteSchedule,
+  getSchedule,
+  listSchedules,
+  pauseSchedule,
+  putSchedule,
+  resumeSchedule,
+  runSchedule,
+} from './routes/schedules.ts';
 import { receiveCallback, signalById, signalByToken } from './routes/signals.ts';
 import { cancelTask, deleteTask, deleteWebhook, getTask, listTasks, notifyTask } from './routes/tasks.ts';
 
@@ -138,6 +153,24 @@ export const ENDPOINTS: Endpoint[] = [
     listProviderEvents,
     answers.providerEvents,
   ),
+  endpoint('GET /v1/schedules', 'List schedules', listSchedules, answers.schedulePage, { query: schedulesQuery }),
+  endpoint('GET /v1/schedules/{name}', 'Get a schedule', getSchedule, answers.scheduleAnswer, { query: scheduleQuery }),
+  endpoint('PUT /v1/schedules/{name}', 'Make or replace a schedule', putSchedule, answers.scheduleAnswer, {
+    body: scheduleRequest,
+  }),
+  endpoint('DELETE /v1/schedules/{name}', 'Delete a schedule', deleteSchedule, answers.deleted),
+  endpoint('POST /v1/schedules/{name}/pause', 'Pause a schedule', pauseSchedule, answers.scheduleAnswer),
+  endpoint('POST /v1/schedules/{name}/resume', 'Resume a schedule', resumeSchedule, answers.scheduleAnswer),
+  endpoint('POST /v1/schedules/{name}/run', "Make a schedule's task now", runSchedule, answers.created, {
+    creates: true,
+    takesIdempotencyKey: true,
+    query: waitQuery,
+  }),
+  endpoint('GET /v1/groups', 'List groups', listGroups, answers.groupPage, { query: groupsQuery }),
+  endpoint('GET /v1/groups/{name}', "Get a group's counts", getGroup, answers.groupAnswer),
+  endpoint('POST /v1/groups/{name}/close', 'Close a group, and have its ending sent', closeGroup, answers.groupAnswer, {
+    body: groupClosing,
+  }),
   endpoint('GET /v1/queues', 'List the queues that have tasks or settings', listQueues, answers.queuePage, {
     query: queuesQuery,
   }),

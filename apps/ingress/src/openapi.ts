@@ -16,7 +16,10 @@ function namedSchemas(): Record<string, JsonSchema> {
   const used = ENDPOINTS.flatMap(({ query, body, answer }) =>
     [query, body, answer].filter((each) => each !== undefined),
   );
-  return toJsonSchema(z.union([...used, answers.webhookEvent, answers.alertEvent, answers.apiError]), forOpenApi).named;
+  return toJsonSchema(
+    z.union([...used, answers.webhookEvent, answers.groupEvent, answers.alertEvent, answers.apiError]),
+    forOpenApi,
+  ).named;
 }
 
 function content(schema: z.ZodType): object {
@@ -82,6 +85,7 @@ export function openApiDocument(publicUrl: string): object {
     paths,
     webhooks: {
       taskEnded: webhook('Sent to onCompleteUrl at least once for every ending', answers.webhookEvent),
+      groupEnded: webhook("Sent to a closed group's onCompleteUrl once all its tasks have ended", answers.groupEvent),
       alert: webhook('Sent to HOLDLINE_ALERT_URL when an outage begins, and when it ends', answers.alertEvent),
     },
     components: {

@@ -15,6 +15,7 @@ export function callRequest(task: TaskRecord): Outgoing {
     headers.push('idempotency-key', outgoingKeyOf(id, spec));
   if (spec.traceparent && headerValue(spec.headers, 'traceparent') === undefined)
     headers.push('traceparent', spec.traceparent);
+  if (spec.schedule) headers.push('holdline-scheduled-at', new Date(spec.schedule.at).toISOString());
 
   const privateHeaders = callersHeaders(task);
   const address = signalAddress(task);

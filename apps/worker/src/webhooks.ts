@@ -32,7 +32,7 @@ export function judgeWebhook(
   return { status: 'pending', error, pauseMs: Math.max(webhookPauseMs(Math.max(attempts - probes, 1)), asked) };
 }
 
-/** Sends completion webhooks, and alerts. */
+/** Sends the webhooks of tasks and groups, and alerts. */
 export class WebhookHandler implements Handler<WebhookReport> {
   constructor(private readonly context: Context) {}
 
@@ -63,7 +63,12 @@ export class WebhookHandler implements Handler<WebhookReport> {
 
   private contentOf(task: TaskRecord): { url?: string | null; body: string; headers?: string[] } {
     const { id, spec, state } = task;
-    if (state.isMessage) return { url: this.context.config.alertUrl, body: task.result as string };
+    if (state.purpose) {
+      return {
+        url: state.purpose === 'alert' ? this.context.config.alertUrl : spec.onCompleteUrl,
+        body: task.result as string,
+      };
+    }
     const headers = ['holdline-task-id', id];
     if (spec.traceparent) headers.push('traceparent', spec.traceparent);
     return { url: spec.onCompleteUrl, body: webhookJson(task), headers };
@@ -76,8 +81,15 @@ export class WebhookHandler implements Handler<WebhookReport> {
     if (report.status !== 'delivered') {
       const details = { outcome, statusCode: response?.statusCode, durationMs: Math.round(durationMs) };
       // Even the host of an alert URL may be a secret.
-      const subject = state.isMessage ? {} : { task: id, origin: originOfRoute(state.webhookRoute as string) };
-      const what = state.isMessage ? 'An alert' : 'A webhook';
+      const isAlert = state.purpose === 'alert';
+      const subject = isAlert
+        ? {}
+        : {
+            task: state.purpose ? undefined : id,
+            group: state.group,
+            origin: originOfRoute(state.webhookRoute as string),
+          };
+      const what = isAlert ? 'An alert' : 'A webhook';
       const fate = report.status === 'failed' ? 'was given up' : 'failed';
       this.context.logger.warn({ ...subject, ...details }, `${what} ${fate}`);
     }

@@ -1,8 +1,10 @@
 import { Destinations } from './resources/destinations.ts';
 import { Failures } from './resources/failures.ts';
+import { Groups } from './resources/groups.ts';
 import { Providers } from './resources/providers.ts';
 import { Queues } from './resources/queues.ts';
 import { Replays } from './resources/replays.ts';
+import { Schedules } from './resources/schedules.ts';
 import { Signals } from './resources/signals.ts';
 import { System } from './resources/system.ts';
 import { Tasks } from './resources/tasks.ts';
@@ -15,6 +17,8 @@ export class Holdline {
   readonly replays: Replays;
   readonly providers: Providers;
   readonly queues: Queues;
+  readonly schedules: Schedules;
+  readonly groups: Groups;
   readonly destinations: Destinations;
   readonly system: System;
 
@@ -26,6 +30,8 @@ export class Holdline {
     this.replays = new Replays(transport);
     this.providers = new Providers(transport);
     this.queues = new Queues(transport);
+    this.schedules = new Schedules(transport);
+    this.groups = new Groups(transport);
     this.destinations = new Destinations(transport);
     this.system = new System(transport);
   }

@@ -4,6 +4,7 @@ export { HoldlineError, type UnfinishedBatch } from './error.ts';
 export { hasEnded } from './has-ended.ts';
 export { Holdline } from './holdline.ts';
 export type { ReplayOptions } from './resources/replays.ts';
+export type { RunOptions, ScheduleOptions } from './resources/schedules.ts';
 export type { CreateOptions, PageOptions, WaitOptions } from './resources/tasks.ts';
 export type { HoldlineOptions, RequestOptions } from './transport.ts';
 export { type Middleware, type MiddlewareOptions, verifyCalls, verifyWebhooks } from './verify/middleware.ts';
@@ -11,6 +12,7 @@ export {
   type MessageHeaders,
   type VerifiedAlert,
   type VerifiedCall,
+  type VerifiedGroup,
   type VerifiedWebhook,
   Verifier,
   type VerifierOptions,

@@ -138,3 +138,8 @@ export function segment(what: string, text: string): string {
   if (!text || text === '.' || text === '..') throw invalidOption(`${what} cannot be ${JSON.stringify(text)}.`);
   return encodeURIComponent(text);
 }
+
+/** A header holds bytes, which the server reads as UTF-8. */
+export function keyHeader(key: string = crypto.randomUUID()): Exchange['headers'] {
+  return { 'idempotency-key': String.fromCharCode(...new TextEncoder().encode(key)) };
+}

@@ -30,6 +30,17 @@ export function asRefusal(error: unknown): Refusal {
   throw error;
 }
 
+/** Runs a check on a part of a request, and names that part in its refusal. */
+export function within<Value>(path: string, check: () => Value): Value {
+  try {
+    return check();
+  } catch (error) {
+    throw error instanceof Refusal && error.status < 500
+      ? new Refusal(error.status, error.code, `${path}: ${error.message}`)
+      : error;
+  }
+}
+
 export function invalid(message: string): Refusal {
   return new Refusal(400, 'invalid_request', message);
 }

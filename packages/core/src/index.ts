@@ -12,6 +12,7 @@ export { createLogger, type Logger, occasionally } from './logger.ts';
 export { sameSecret } from './secrets.ts';
 export { credentialsOf, isCredentialHeader, withoutUrlCredentials } from './task/credentials.ts';
 export { EchoRedactor, sentCredentials } from './task/echoes.ts';
+export { changeNested, hasRedacted, nestedRequests, redactNested } from './task/nested.ts';
 export { REDACTED, redactRequestHeaders, redactResponseHeader, redactUrl } from './task/redact.ts';
 export { originOfRoute, routeOf } from './task/route.ts';
 export { hideInJson, hideInText } from './task/secret-names.ts';

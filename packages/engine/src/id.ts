@@ -30,6 +30,11 @@ export function newTaskId(shard: number): string {
   return idBoundary(time) + digits(counter, COUNTER_LENGTH) + processPart + digits(shard, SHARD_LENGTH);
 }
 
+/** It ends with its shard too. No task's id has a dash, so the API cannot reach a message. */
+export function messageId(name: string, shard: number): string {
+  return `${name}-${digits(shard, SHARD_LENGTH)}`;
+}
+
 export function isTaskId(text: string): boolean {
   return text.length === ID_LENGTH && /^[0-9a-z]+$/.test(text);
 }

@@ -8,7 +8,7 @@ export { type Secret, Secrets } from './encryption/secrets.ts';
 export { decryptSpec, encryptSpec, redactPollConfig } from './encryption/spec.ts';
 export { Engine } from './engine.ts';
 export { HistoryError, type HistoryStore } from './history/store.ts';
-export { createdAt, ID_LENGTH, isTaskId, MAX_SHARDS, newTaskId, shardOf } from './id.ts';
+export { createdAt, ID_LENGTH, isTaskId, MAX_SHARDS, messageId, newTaskId, shardOf } from './id.ts';
 export type { Chore } from './maintenance/chores.ts';
 export { saltedFormat1Fingerprint } from './migrations/rewrite-tasks.ts';
 export { newNonce } from './nonce.ts';
@@ -23,10 +23,17 @@ export {
   type AttemptState,
   type CallSample,
   type DueAlert,
+  type FollowUps,
+  type GroupPart,
   type Limits,
   outgoingKeyOf,
+  type Purpose,
   type ReplayState,
   type RequestKind,
+  type RunState,
+  type ScheduleSettings,
+  type ScheduleState,
+  type ScheduleStep,
   type Sign,
   STATE_DEFAULTS,
   type Tally,

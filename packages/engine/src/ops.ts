@@ -2,9 +2,12 @@
 // safe to run twice, because a batch whose reply was lost is sent again.
 import type { z } from 'zod';
 import { DESTINATION_OPERATIONS } from './ops/destinations.ts';
+import { GROUP_OPERATIONS } from './ops/groups.ts';
+import { MESSAGE_OPERATIONS } from './ops/messages.ts';
 import { PROVIDER_OPERATIONS } from './ops/providers.ts';
 import { QUEUE_OPERATIONS } from './ops/queues.ts';
 import { REPLAY_OPERATIONS } from './ops/replays.ts';
+import { SCHEDULE_OPERATIONS } from './ops/schedules.ts';
 import { SECRET_OPERATIONS } from './ops/secrets.ts';
 import { SETTLED_OPERATIONS } from './ops/settled.ts';
 import { TASK_OPERATIONS } from './ops/tasks.ts';
@@ -19,6 +22,9 @@ export const OPERATIONS = {
   ...REPLAY_OPERATIONS,
   ...SECRET_OPERATIONS,
   ...PROVIDER_OPERATIONS,
+  ...MESSAGE_OPERATIONS,
+  ...SCHEDULE_OPERATIONS,
+  ...GROUP_OPERATIONS,
 };
 
 export type OperationName = keyof typeof OPERATIONS;
@@ -42,6 +48,9 @@ export const COSTS: { [Name in OperationName]?: (args: Args<Name>) => number } =
   pruneEvents: () => 400,
   scanSecrets: () => 200,
   listQueues: ({ count }) => count,
+  listGroups: ({ count }) => count,
+  reviewGroups: ({ names }) => names.length,
+  nextReviews: ({ done, most }) => done.length + most / 20,
   listRoutes: () => 50,
   readTallies: ({ routes }) => routes.length * 5,
   readHistories: ({ routes }) => routes.length * 50,

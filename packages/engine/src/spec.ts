@@ -22,6 +22,13 @@ export interface TaskSpec extends TaskSettings {
   outgoingKey: string | null;
   /** What polls read of the call's response, where that is redacted in the stored one. It is only stored encrypted. */
   pollValues: Record<string, string> | null;
+  /** Its `next`, or in the spec of a schedule `{task}`. The core's task/nested.ts has the form. */
+  nested: string | null;
+  /** With `nested`: the base of those tasks' URLs for signals, since the worker that makes them may not know it. */
+  publicUrl: string | null;
+  previousTask: string | null;
+  /** `at` is in epoch milliseconds. */
+  schedule: { name: string; at: number } | null;
   /** Until the spec is decrypted: the fields that have credentials. Those above are then redacted. */
   encrypted: string | null;
 }
@@ -63,6 +70,13 @@ const LEFT_OUT: Omit<TaskSpec, keyof TaskSettings> & Partial<TaskSettings> = {
   signal: null,
   outgoingKey: null,
   pollValues: null,
+  replaceKey: null,
+  maxDelay: null,
+  group: null,
+  nested: null,
+  publicUrl: null,
+  previousTask: null,
+  schedule: null,
   encrypted: null,
 };
 

@@ -4,12 +4,14 @@ import { OUTCOMES, STATUSES } from '@holdline/protocol';
 import { z } from 'zod';
 import type { HeldBy } from './health.ts';
 import { requestState, sequence } from './limits.ts';
+import { assignment, followUps, purpose, scheduleState } from './messages.ts';
 import type { TaskSpec } from './spec.ts';
 import { tally } from './statistics.ts';
 
 export * from './alerts.ts';
 export * from './health.ts';
 export * from './limits.ts';
+export * from './messages.ts';
 export * from './statistics.ts';
 
 export const status = z.enum(STATUSES).meta({ id: 'Status' });
@@ -49,12 +51,10 @@ export const taskState = z
     credential: z.string().optional().describe("A salted digest of the call's credentials, by which a 429 holds it"),
     maxAttempts: z.number().optional().describe('Absent at the default'),
     maxHoldMs: z.number().optional().describe('Absent at the default'),
-    isMessage: z
-      .boolean()
-      .optional()
-      .describe("No caller's task: it only carries a webhook of Holdline's own, its result"),
     provider: z.string().optional(),
+    providers: z.array(z.string()).optional().describe('Those that its nested requests name, while it may make them'),
     queue: z.string().optional(),
+    group: z.string().optional(),
     priority: z.number().optional().describe('Absent at the default'),
     key: z.string().optional().describe('A digest of the idempotency key'),
     fingerprint: z.string().optional().describe('A salted digest of the request that came with the key'),
@@ -64,6 +64,18 @@ export const taskState = z
     retriedAs: z.string().optional(),
     tokenPassed: z.boolean().optional().describe('Its retry has the same signal token'),
     replay: z.string().optional().describe('The replay that made this retry, and counts its ending'),
+    replaceKey: z.string().optional().describe('Until it ends: a digest of its queue and its replaceKey'),
+    burstSince: time.optional().describe('When the first of the tasks that it has replaced in a row was created'),
+    replacedBy: z.string().optional(),
+    followUps: followUps.optional(),
+    owesFollowUp: z.boolean().optional().describe('Its ending has a follow-up, which is not known to be made yet'),
+    nextTask: z.string().optional(),
+    isUncalled: z.boolean().optional().describe('A follow-up or a run that failed as it was made'),
+    purpose: purpose.optional().describe("It is a message, and no caller's task. The next four are of messages"),
+    isKept: z.boolean().optional().describe('It stays while it is not owed'),
+    previous: z.string().optional().describe('The task whose follow-up it makes'),
+    schedule: scheduleState.optional(),
+    assignment: assignment.optional(),
     dueAt: time.optional().describe('When the next call or poll is due, or when the current one was'),
     deadline: time
       .optional()

@@ -4,7 +4,7 @@
 // filters: each looks for a prefix. Digests can collide, so what an index gives is always checked against the task.
 //   host name, port, route
 //   value, the name of its metadata field     (an idempotency key is a value with a name of its own)
-//   queue
+//   queue, group, schedule or replaceKey
 import { hash } from 'node:crypto';
 import { scalarText } from '@holdline/core';
 import { MAX_SEARCHABLE_FIELDS, MAX_SEARCHABLE_LENGTH, memoize, splitObject } from '@holdline/protocol';
@@ -40,6 +40,16 @@ export const routeTerm = memoize((route: string) =>
 
 export const queueTerm = memoize((name: string) => digest(`queue ${name}`, TERM_LENGTH));
 
+export const groupTerm = memoize((name: string) => digest(`group ${name}`, TERM_LENGTH));
+
+export function scheduleTerm(name: string): string {
+  return digest(`schedule ${name}`, TERM_LENGTH);
+}
+
+export function replaceKeyTerm(key: string): string {
+  return digest(`replaceKey ${key}`, TERM_LENGTH);
+}
+
 export function valuePrefix(value: string): string {
   return digest(`value ${value}`, TERM_LENGTH - NARROWER_LENGTH);
 }
@@ -67,9 +77,13 @@ export function searchableFields(metadata: string | null): [string, string][] {
   return fields;
 }
 
-export function termsFor(route: string, { queue, idempotencyKey, metadata }: TaskSpec): string {
+export function termsFor(route: string, spec: TaskSpec): string {
+  const { queue, group, schedule, replaceKey, idempotencyKey, metadata } = spec;
   let terms = routeTerm(route);
   if (queue) terms += queueTerm(queue);
+  if (group) terms += groupTerm(group);
+  if (schedule) terms += scheduleTerm(schedule.name);
+  if (replaceKey) terms += replaceKeyTerm(replaceKey);
   if (idempotencyKey) terms += keyTerm(idempotencyKey);
   return metadata ? terms + searchableFields(metadata).map(metadataTerm).join('') : terms;
 }

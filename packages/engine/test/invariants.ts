@@ -2,11 +2,11 @@
 import { deepStrictEqual, ok } from 'node:assert';
 import { isEnding } from '@holdline/protocol';
 import { dump } from '../../../test/support/dump.ts';
-import { health, limiterState, taskState } from '../src/state.ts';
+import { groupPart, health, limiterState, taskState } from '../src/state.ts';
 import { termsOf } from '../src/terms.ts';
 
 const DERIVED = /^(index|backlog|ready|in-flight|queue-unstarted|timer-group):/;
-const originOf = (route) => new URL(route).origin;
+export const originOf = (route) => route.match(/^\w+:\/\/[^/]+/)[0];
 
 function expectedFrom(states) {
   const [sets, limiters, counts, slots] = [{}, {}, {}, {}];
@@ -28,11 +28,13 @@ function expectedFrom(states) {
 
   for (const [id, state] of states) {
     const { status, queue, turn, timer, attempts } = state;
-    if (!(state.isMessage || state.isErased)) put(`index:${status}`, id);
-    if (!state.isMessage && state.webhook) put(`index:webhook:${state.webhook.status}`, id);
+    if (!(state.purpose || state.isErased)) put(`index:${status}`, id);
+    if (['schedule', 'groupEnded'].includes(state.purpose)) put('index:messages', id);
+    if (!state.purpose && state.webhook) put(`index:webhook:${state.webhook.status}`, id);
     if (state.isInHistory) put(`index:in-history:${status}`, id);
     for (const term of termsOf(state)) put('index:terms', term + id);
-    if (!state.isMessage && state.webhook?.dueAt) countRoute('retrying', state.webhookRoute);
+    if ([undefined, 'groupEnded'].includes(state.purpose) && state.webhook?.dueAt)
+      countRoute('retrying', state.webhookRoute);
     if (status === 'delayed' && attempts) countRoute('retrying', state.route);
     if (queue && !attempts && !isEnding(status)) put(`queue-unstarted:${queue}`, id);
     if (turn) enter(`queue ${queue}`, id, turn.taken);
@@ -66,10 +68,28 @@ function expectedFrom(states) {
 }
 
 /** Something must be set to move the task on: a request, a place in its queue, or a timer. */
-function assertNotStranded(id, { status, callRequest, webhookRequest, turn, timer, webhook, settledAt }) {
+function assertNotStranded(id, state, states) {
+  const { status, callRequest, webhookRequest, turn, timer, webhook, settledAt, isKept, owesFollowUp } = state;
+  if (owesFollowUp) ok(states.has(`after-${id}`) && !settledAt, `the follow-up of ${id} is stranded`);
   if (!isEnding(status)) ok(callRequest || timer || turn?.taken === false, `${id} is stranded as ${status}`);
   else if (webhook?.status === 'pending') ok(webhookRequest || timer, `the webhook of ${id} is stranded`);
-  else ok(callRequest || settledAt, `${id} will never be dropped`);
+  else ok(callRequest || settledAt || isKept || owesFollowUp, `${id} will never be dropped`);
+}
+
+function assertCounts(keys, states) {
+  const [open, providers] = [{}, {}];
+  for (const { purpose, status, group, provider, providers: nested = [] } of states.values()) {
+    if (purpose ? !['followUp', 'schedule'].includes(purpose) : isEnding(status)) continue;
+    if (group) open[group] = (open[group] ?? 0) + 1;
+    for (const name of new Set([provider ?? [], nested].flat()))
+      providers[name] = `${Number(providers[name] ?? 0) + 1}`;
+  }
+  const parts = Object.values(keys.groups?.hash ?? {}).map((text) => groupPart.parse(JSON.parse(text)));
+  deepStrictEqual(Object.fromEntries(parts.flatMap((part) => (part.open ? [[part.name, part.open]] : []))), open);
+  deepStrictEqual(Object.keys(keys['group-names']?.zset ?? {}).sort(), parts.map(({ name }) => name).sort());
+  deepStrictEqual({ ...keys['provider-tasks']?.hash }, providers);
+  for (const [key, id] of Object.entries(keys['replace-keys']?.hash ?? {}))
+    deepStrictEqual(states.get(id).replaceKey, key);
 }
 
 /** Gives the tasks' states, by id. */
@@ -80,7 +100,8 @@ export async function assertInvariants(client, prefix) {
   const states = new Map(
     named(/^task:/).map(([name, { hash }]) => [name.slice(5), taskState.parse(JSON.parse(hash.state))]),
   );
-  for (const [id, state] of states) assertNotStranded(id, state);
+  for (const [id, state] of states) assertNotStranded(id, state, states);
+  assertCounts(keys, states);
   deepStrictEqual(
     [keys.settled, keys.expiries].flatMap((key) => Object.keys(key?.zset ?? {})).sort(),
     [...states].flatMap(([id, { settledAt }]) => (settledAt ? id : [])).sort(),

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { cleanUp } from '../../../test/support/cleanup.ts';
 import { assertInvariants } from './invariants.ts';
-import { Model } from './model.ts';
+import { MessageModel } from './message-model.ts';
 import { KINDS, Rig } from './rig.ts';
 
 const LIMITS = [
@@ -35,6 +35,13 @@ const WEBHOOK_REPORTS = [
   { status: 'pending', pauseMs: 0 },
   { status: 'pending', pauseMs: 1000 },
 ];
+const FOLLOW_UPS = [undefined, undefined, { completed: true, timeout: true }, { failed: false, completed: true }];
+const SCHEDULE = {
+  id: 'schedule-00',
+  name: 'tick',
+  settings: { cron: '* * * * * *', timezone: 'UTC', overlap: 'skip', catchUp: 'all', jitterMs: 0 },
+  spec: '{}',
+};
 
 let rig: Rig;
 beforeAll(async () => {
@@ -43,7 +50,7 @@ beforeAll(async () => {
 afterAll(cleanUp);
 
 class Run {
-  model = new Model(rig, LIMITS[0]);
+  model = new MessageModel(rig, LIMITS[0]);
   /** Every claimed request, reported on or not, so that reports also come late and again. */
   claimed = [];
   commands = 0;
@@ -66,12 +73,17 @@ class Run {
         terms: pick(['aaaaaaaaa', 'aaaaaaaaabbbbbbbbb']),
         maxHoldMs: pick([undefined, undefined, 0, 3000]),
         ...pick([{}, {}, {}, { key: 'key', fingerprint: pick(['one', 'two']) }]),
+        group: pick([undefined, 'g', 'h']),
+        followUps: pick(FOLLOW_UPS),
+        provider: pick([undefined, 'p']),
       };
-      return ['create', rig.createArgs(state, pick(TIMINGS))];
+      if (state.followUps) state.providers = ['p', 'q'];
+      state.replaceKey = pick([undefined, undefined, `${state.queue}`]);
+      return ['create', rig.createArgs(state, { ...pick(TIMINGS), maxDelayMs: pick([undefined, 0, 1500]) })];
     },
     retry: (pick) => {
       const ended = this.model.where(({ status }) => ['failed', 'timeout', 'cancelled'].includes(status));
-      const old = pick([...ended, ...ended, ...this.model.where(() => true).slice(-1)]);
+      const old = pick([...ended, ...ended, ...this.ownTasks().slice(-1)]);
       if (!old) return undefined;
       const { id: retryOf, queue, route, webhookRoute } = old;
       return [
@@ -85,7 +97,11 @@ class Run {
     ],
     report: (pick) => this.claimed.length > 0 && this.report(pick(this.claimed.slice(-4)), pick),
     command: (pick) => {
-      const args = { id: pick([...this.model.tasks.keys(), 'none']), nonce: `${++this.commands}`, view: 'state' };
+      const args = {
+        id: pick([...this.ownTasks().map(({ id }) => id), 'none']),
+        nonce: `${++this.commands}`,
+        view: 'state',
+      };
       return pick([
         ['cancel', args],
         ['notify', args],
@@ -113,10 +129,42 @@ class Run {
       ]);
       return this.hasTrouble && ['hear', { news: [news] }];
     },
+    schedule: (pick) =>
+      pick([
+        ['putSchedule', { ...SCHEDULE, providers: pick([[], ['q']]) }],
+        ['pauseSchedule', { id: SCHEDULE.id, isPaused: pick([true, false]) }],
+        pick([
+          ['deleteSchedule', { id: SCHEDULE.id }],
+          ['closeGroup', { name: 'g', check: 'check-00', isOwnShard: true }],
+        ]),
+      ]),
     timers: () => ['fireTimers', {}],
   };
 
-  report({ kind, isPoll, id, fencingToken }, pick) {
+  ownTasks() {
+    return this.model.where(({ purpose }) => !purpose);
+  }
+
+  /** As a worker would, but it may make a task from a claim that has long been lost. */
+  carryOut({ id, purpose, group, previous }, fencingToken, pick) {
+    const step = purpose === 'schedule' ? { after: rig.now, at: rig.now, dueAt: rig.now + 1000 } : undefined;
+    const message = { id, fencingToken, step };
+    const origin = { message, isFollowUp: purpose === 'followUp', isCounted: Boolean(group) };
+    const state = { group, queue: pick([undefined, 'b']), followUps: pick(FOLLOW_UPS) };
+    const making = ['create', rig.createArgs(state, { origin })];
+    const finishing = ['finishMessage', message];
+    const isUnwanted = purpose === 'groupCheck' || previous?.isErased || this.isWindingDown;
+    return pick(
+      [
+        isUnwanted ? finishing : making,
+        previous ? making : finishing,
+        ['finishWebhook', { id, fencingToken, status: 'pending', pauseMs: 0 }],
+      ].filter((each) => purpose !== 'groupCheck' || each !== making),
+    );
+  }
+
+  report({ kind, isPoll, id, fencingToken, message }, pick) {
+    if (message) return this.carryOut(message, fencingToken, pick);
     const proof = { id, fencingToken, sign: this.hasTrouble ? pick(SIGNS) : undefined };
     if (kind === 'webhook') return ['finishWebhook', { ...proof, ...pick(WEBHOOK_REPORTS) }];
     if (isPoll) return ['finishCall', { ...proof, ...pick(POLL_REPORTS) }];
@@ -127,18 +175,20 @@ class Run {
     const replies = await Promise.all(batch.map(([name, args]) => rig.run(name, args)));
     for (const [index, [name, args]] of batch.entries()) {
       this.model[name](args, replies[index]);
-      for (const { id } of name === 'claim' ? replies[index].tasks : []) {
+      for (const { id, state } of name === 'claim' ? replies[index].tasks : []) {
         this.claimed.push({
           id,
           kind: args.kind,
           fencingToken: args.fencingToken,
           isPoll: this.model.tasks.get(id).isPolling,
+          message: state.purpose && this.model.tasks.get(id),
         });
       }
     }
     // Without a rate limit, a queue forgets its starts.
     for (const [name, { rateLimit }] of Object.entries(this.model.queues)) if (!rateLimit) this.model.starts[name] = [];
-    this.model.assertMatches(await assertInvariants(rig.client, rig.shard.prefix));
+    const parts = (await rig.client.hvals(rig.key('groups'))).map((text) => JSON.parse(text));
+    this.model.assertMatches(await assertInvariants(rig.client, rig.shard.prefix), parts);
     expect(rig.endings).toBe(this.model.endings);
     return replies;
   }
@@ -158,7 +208,9 @@ class Run {
 
   /** Ends every task, delivers every webhook, and lets retention pass. */
   async windDown() {
-    const cancels = [...this.model.tasks.keys()].map((id) => ['cancel', { id, nonce: 'last', view: 'state' }]);
+    const cancels = this.ownTasks().map(({ id }) => ['cancel', { id, nonce: 'last', view: 'state' }]);
+    cancels.push(['deleteSchedule', { id: SCHEDULE.id }]);
+    this.isWindingDown = true;
     await this.send([...cancels, ...['a', 'b'].map((name) => ['changeQueue', { name, settings: {}, paused: false }])]);
     this.hasTrouble = false;
     for (const url of [...DESTINATIONS, 'http://b']) await this.send([['resumeDestination', { url }]]);
@@ -170,16 +222,25 @@ class Run {
     rig.now += 2 * 3_600_000;
     await this.catchUp();
     await Promise.all([rig.retain(0), rig.retain(0), rig.run('repair')]);
+    rig.now += 1000;
+    const { reviews } = (await rig.run('nextReviews', { done: [], most: 10 })).result;
+    const { parts } = (await rig.run('listGroups', { after: '', count: 10 })).result;
+    for (const part of parts) {
+      expect(part.total).toBe(part.completed + part.failed + part.timeout + part.cancelled);
+      expect(part.total === 0 || reviews.some(({ name }) => name === part.name)).toBe(true);
+      await rig.run('dropGroup', { part });
+    }
+    await rig.run('nextReviews', { done: reviews, most: 0 });
   }
 }
 
 const step = fc.record({
   kind: fc.constantFrom(
-    ...'create create create claim claim claim report report report command command retry retry queue limits timers pause news'.split(
+    ...'create create create claim claim claim report report report command command retry retry queue limits timers pause news schedule claim report report'.split(
       ' ',
     ),
   ),
-  choices: fc.array(fc.nat(1000), { minLength: 12, maxLength: 12 }),
+  choices: fc.array(fc.nat(1000), { minLength: 16, maxLength: 16 }),
   repeat: fc.constantFrom('never', 'never', 'in the batch', 'in the next'),
 });
 const round = fc.record({

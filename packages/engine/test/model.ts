@@ -2,8 +2,7 @@
 // checks that each choice is allowed. Each operation's method takes its arguments and the engine's reply.
 import { deepStrictEqual as equal, ok } from 'node:assert';
 import { isEnding } from '@holdline/protocol';
-
-const originOf = (route) => new URL(route).origin;
+import { originOf } from './invariants.ts';
 
 export class Model {
   tasks = new Map();
@@ -13,6 +12,8 @@ export class Model {
   arrivals = 0;
   endings = 0;
   paused = new Set();
+  /** The latest task of each replaceKey. */
+  owners = new Map();
 
   constructor(clock, limits) {
     this.clock = clock;
@@ -37,8 +38,8 @@ export class Model {
     if (task.webhookRoute) this.owe(task);
   }
 
-  owe(task) {
-    task.webhook = { status: 'pending', attempts: 0, round: (task.webhook?.round ?? 0) + 1, dueAt: this.now };
+  owe(task, dueAt = this.now) {
+    task.webhook = { status: 'pending', attempts: 0, round: (task.webhook?.round ?? 0) + 1, dueAt };
     task.tokens.webhook = undefined;
   }
 
@@ -58,35 +59,60 @@ export class Model {
     if (task.queue) task.inLine ??= ++this.arrivals;
   }
 
-  create({ id, state, delayMs = 0, maxTotalMs, maxQueueMs, keepsToken }, { result }) {
-    if (this.tasks.has(id)) return equal(result, { existing: id });
+  /** Answers whether a task was made. */
+  create(args, { result }) {
+    if (this.tasks.has(args.id)) equal(result, { existing: args.id });
+    if (this.tasks.has(args.id) || this.refuses(args, result)) return false;
+    this.add(args);
+    return true;
+  }
+
+  refuses({ state }, result) {
+    const answered = (expected) => !equal(result, expected);
     const [twin] = this.where(({ key }) => key && key === state.key);
     const isRepeat = twin?.fingerprint === state.fingerprint && !twin?.isErased;
-    if (twin) return equal(result, { existing: twin.id, ...(!isRepeat && { refused: 'key_taken' }) });
+    if (twin) return answered({ existing: twin.id, ...(!isRepeat && { refused: 'key_taken' }) });
     const old = this.tasks.get(state.retryOf);
-    if (old?.isErased) return equal(result, { refused: 'erased' });
-    if (old?.retry) return equal(result, { existing: old.retry.id });
+    if (old?.isErased) return answered({ refused: 'erased' });
+    if (old?.retry) return answered({ existing: old.retry.id });
     // A claim earlier in the batch may have expired it.
     if (old && !result.refused) this.expire(old);
-    if (old && (!isEnding(old.status) || old.status === 'completed'))
-      return equal(result, { refused: 'not_retryable' });
-    const waiting = this.where((task) => task.queue === state.queue && !task.attempts && !isEnding(task.status));
-    const isFull = waiting.length >= this.queues[state.queue]?.maxLength;
-    if (!waiting.some((task) => this.isOverdue(task))) equal(result.refused, isFull ? 'queue_full' : undefined);
-    if (result.refused) return;
-    const dueAt = this.now + delayMs;
-    const task = {
-      ...state,
-      id,
-      status: 'delayed',
-      dueAt,
-      deadline: dueAt + maxQueueMs,
-      finalDeadline: dueAt + maxTotalMs,
-      attempts: 0,
-      tokens: {},
-    };
+    if (old && (!isEnding(old.status) || old.status === 'completed' || old.isFinal))
+      return answered({ refused: 'not_retryable' });
+    if (this.isClosed(state.group)) return answered({ refused: 'group_closed' });
+    this.assertRoom(state, result, this.replaced(state));
+    return result.refused;
+  }
+
+  isClosed() {
+    return false;
+  }
+
+  assertRoom({ queue }, { refused }, isExempt) {
+    const waiting = this.where((task) => task.queue === queue && !task.attempts && !isEnding(task.status));
+    const isFull = waiting.length >= this.queues[queue]?.maxLength && !isExempt;
+    if (!waiting.some((task) => this.isOverdue(task))) equal(refused, isFull ? 'queue_full' : undefined);
+  }
+
+  replaced({ replaceKey }) {
+    const owner = this.owners.get(replaceKey);
+    return owner && !(isEnding(owner.status) || this.isOverdue(owner) || owner.attempts) ? owner : undefined;
+  }
+
+  add({ id, state, delayMs = 0, maxDelayMs = Infinity, maxTotalMs, maxQueueMs, keepsToken }) {
+    const replaced = this.replaced(state);
+    const burstSince = replaced?.burstSince ?? this.now;
+    const dueAt = Math.max(
+      Math.min(this.now + delayMs, state.replaceKey ? burstSince + maxDelayMs : Infinity),
+      this.now,
+    );
+    const deadlines = { deadline: dueAt + maxQueueMs, finalDeadline: dueAt + maxTotalMs };
+    const task = { ...state, id, status: 'delayed', dueAt, ...deadlines, burstSince, attempts: 0, tokens: {} };
     this.tasks.set(id, task);
-    if (old) Object.assign(old, { retry: task, keepsToken });
+    if (state.retryOf) Object.assign(this.tasks.get(state.retryOf), { retry: task, keepsToken });
+    if (this.owners.has(state.replaceKey)) this.expire(this.owners.get(state.replaceKey));
+    if (replaced) this.abort(Object.assign(replaced, { isFinal: true }), 'cancelled');
+    if (state.replaceKey) this.owners.set(state.replaceKey, task);
     this.advance(task);
   }
 
@@ -232,7 +258,7 @@ export class Model {
 
   reportedOn(kind, { id, fencingToken }) {
     const task = this.tasks.get(id);
-    if (task.tokens[kind] !== fencingToken) return undefined;
+    if (task?.tokens[kind] !== fencingToken) return undefined;
     task.tokens[kind] = undefined;
     return task;
   }
@@ -254,6 +280,8 @@ export class Model {
 
   /** Compares the model with the engine's states. */
   assertMatches(states) {
+    // A claim expires the overdue tasks that it comes upon.
+    for (const [id, { status }] of states) if (status === 'timeout') this.expire(this.tasks.get(id));
     equal([...states.keys()].sort(), [...this.tasks.keys()].sort());
     for (const [id, { status, attempts = [], webhook, callRequest, webhookRequest }] of states) {
       const task = this.tasks.get(id);
@@ -261,8 +289,6 @@ export class Model {
       task.isHeld = hold !== undefined;
       ok(!hold || hold.endsWith(' pause') || (this.hasTrouble && task.maxHoldMs !== 0), `${id} is held for no reason`);
       task.isHeldInVain = hold?.endsWith(' pause') && !this.paused.has(hold.split(' ')[0]);
-      // A claim expires the overdue tasks that it comes upon.
-      if (status === 'timeout') this.expire(task);
       equal(
         [
           status,

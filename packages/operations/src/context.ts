@@ -8,12 +8,16 @@ import {
   encryptSpec,
   Reencrypter,
   Secrets,
+  type TaskRecord,
   type TaskSpec,
 } from '@holdline/engine';
 import { openHistoryStore } from '@holdline/history';
 import { Alerts, checkAlertUrl } from './alerts.ts';
 import type { Config } from './config.ts';
 import { Destinations } from './destinations.ts';
+import { Groups } from './groups.ts';
+import { Claim } from './messages/claim.ts';
+import { withMessages } from './messages/pool.ts';
 import { Metrics } from './metrics.ts';
 import { Events } from './providers/events.ts';
 import { Providers } from './providers/providers.ts';
@@ -22,6 +26,7 @@ import { Queues } from './queues.ts';
 import { Failures } from './replays/failures.ts';
 import { Replays } from './replays/replays.ts';
 import { ReplaySender } from './replays/sender.ts';
+import { Schedules } from './schedules/schedules.ts';
 import { Statistics } from './statistics.ts';
 import { System } from './system.ts';
 import { TaskCommands } from './tasks/commands.ts';
@@ -49,6 +54,8 @@ export interface Context {
   failures: Failures;
   replays: Replays;
   queues: Queues;
+  schedules: Schedules;
+  groups: Groups;
   destinations: Destinations;
   statistics: Statistics;
   system: System;
@@ -100,6 +107,8 @@ export async function openContext(config: Config, ownUrl: string, stopping: Abor
   const statistics = new Statistics(engine, logger);
   const destinations = new Destinations(engine, statistics);
   const alerts = new Alerts(engine, destinations, logger, Boolean(config.alertUrl));
+  const groups = new Groups(engine, keyring, toMs(config.retention));
+  const claimOf = (message: TaskRecord): Claim => new Claim(message, engine, events, keyring);
   const context: Context = {
     config,
     guard,
@@ -117,6 +126,8 @@ export async function openContext(config: Config, ownUrl: string, stopping: Abor
     tokens,
     events,
     queues: new Queues(engine),
+    schedules: new Schedules(engine, keyring),
+    groups,
     destinations,
     statistics,
     system: new System(engine),
@@ -128,11 +139,11 @@ export async function openContext(config: Config, ownUrl: string, stopping: Abor
         ...worker,
         pools: {
           call: decrypting('call', pools.call, keyring, logger),
-          webhook: decrypting('webhook', pools.webhook, keyring, logger),
+          webhook: decrypting('webhook', withMessages(pools.webhook, context, claimOf), keyring, logger),
         },
         limits: config.limits,
         retentionMs: toMs(config.retention),
-        chores: [alerts.chore, replaySender.chore, events.chore],
+        chores: [alerts.chore, replaySender.chore, events.chore, groups.chore],
         logger,
       }),
     close() {

@@ -14,17 +14,17 @@ export class Queues {
 
   /** Every name is a queue; one that was never used has the default settings. */
   async get(name: string): Promise<Queue> {
-    return toQueue((await this.engine.shards.ofQueue(name).run('readQueue', { name })).result);
+    return toQueue((await this.engine.shards.named(name).run('readQueue', { name })).result);
   }
 
   /** The queues that have tasks or settings. */
   async list(after?: string): Promise<QueuePage> {
-    const results = await this.engine.shards.runOnAll('listQueues', { after, count: PAGE_SIZE + 1 });
-    const reports = results.flatMap(({ queues }) => queues);
-    // By bytes, as Redis orders them.
-    reports.sort((a, b) => Buffer.compare(Buffer.from(a.name), Buffer.from(b.name)));
-    const queues = reports.slice(0, PAGE_SIZE).map(toQueue);
-    return { queues, nextCursor: reports.length > PAGE_SIZE ? (queues.at(-1)?.name ?? null) : null };
+    const { items, nextCursor } = await this.engine.shards.page(
+      'listQueues',
+      { after, count: PAGE_SIZE },
+      ({ queues }) => queues,
+    );
+    return { queues: items.map(toQueue), nextCursor };
   }
 
   /** Replaces the settings, and keeps a pause. */
@@ -37,6 +37,6 @@ export class Queues {
   }
 
   private async change(args: Args<'changeQueue'>): Promise<Queue> {
-    return toQueue((await this.engine.shards.ofQueue(args.name).run('changeQueue', args)).result);
+    return toQueue((await this.engine.shards.named(args.name).run('changeQueue', args)).result);
   }
 }

@@ -5,6 +5,7 @@ interface Failed {
   status: Status;
   error?: string | null;
   signalled?: boolean;
+  isUncalled?: boolean;
   attempts?: { outcome?: Outcome | null; statusCode?: number | null; error?: string | null }[];
 }
 
@@ -30,11 +31,13 @@ export const CAUSES = {
   reported: { name: 'Failed by a signal, callback or poll', transient: false },
   expired: { name: 'The wait ran out', transient: false },
   unstarted: { name: 'Too long in the queue', transient: false },
+  uncalled: { name: 'Its request could not be put together', transient: false },
   cancelled: { name: 'Cancelled', transient: false },
 } satisfies Record<string, Cause>;
 
-export function causeOf({ status, error, signalled, attempts = [] }: Failed): Cause {
+export function causeOf({ status, error, signalled, isUncalled, attempts = [] }: Failed): Cause {
   const last = attempts.at(-1);
+  if (isUncalled) return CAUSES.uncalled;
   if (status === 'cancelled') return CAUSES.cancelled;
   if (status === 'timeout') return last ? CAUSES.expired : CAUSES.unstarted;
   // A signal can fail a task between two retries. Then the last attempt's error is not the task's.
@@ -62,6 +65,9 @@ export const LEFT_OUT_REASONS = {
   reported: 'failed by a signal, callback or poll',
   expired: 'their time ran out',
   answered: 'the target answered 2xx',
+  followedUp: 'their ending made a follow-up',
+  replaced: 'replaced by a later task',
+  uncalled: 'their request could not be put together',
   otherCause: 'their cause was not named',
   outcomeUnknown: 'outcome unknown, so the target may have acted on them',
   overtaken: 'retried by someone else, or dropped, before their turn',

@@ -12,6 +12,13 @@ export const PRESET_NAMES = [
 ] as const;
 export const BULK_ACTIONS = ['cancel', 'retry', 'notify', 'delete', 'deleteWebhook'] as const;
 
+/** The endings that `next` can name. */
+export const FOLLOWED_ENDINGS = ['completed', 'failed', 'timeout'] as const;
+export const OVERLAPS = ['skip', 'allow'] as const;
+export const CATCH_UPS = ['latest', 'all', 'none'] as const;
+/** Why a schedule made no task for an instant. */
+export const SKIP_REASONS = ['overlap', 'missed', 'queue_full'] as const;
+
 export const MAX_TASK_BYTES = 2 ** 20;
 /** The longest answer of a target, and the largest signal or callback. */
 export const MAX_RESULT_BYTES = 16 * 2 ** 20;

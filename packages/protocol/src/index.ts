@@ -5,6 +5,7 @@ export * from './api.ts';
 export * from './cause.ts';
 export * from './excerpt.ts';
 export * from './memoize.ts';
+export * from './sequence.ts';
 export * from './signatures.ts';
 export * from './split-json.ts';
 export * from './template.ts';

@@ -5,6 +5,8 @@ import { isHttpUrl } from './address.ts';
 export const PLACEHOLDER = /\{(\+?)([^{}]*)\}/g;
 /** A template that is nothing but a placeholder. */
 export const WHOLE_URL = /^\{(\+?)([^{}]*)\}$/;
+/** In a follow-up's URL, where other braces are only text. */
+export const PREVIOUS_PLACEHOLDER = /\{(\+?)previous\.([^{}]*)\}/g;
 const FIELD = /^(?:start|poll)Result\.(?:body(?:\.[^.\s]+)*|headers\.[\w-]+|statusCode)$/;
 
 /** What is wrong with the template, if anything. Only the result's template is filled after a poll. */

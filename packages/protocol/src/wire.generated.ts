@@ -366,10 +366,190 @@ export interface FailureFilter {
    */
   metadata?: Record<string, string | number | boolean>;
   idempotencyKey?: string;
+  replaceKey?: string;
+  group?: string;
+  /**
+   * The schedule that the task is a run of
+   */
+  schedule?: string;
   /**
    * A task's id, its idempotency key, or the value of any field of its metadata
    */
   q?: string;
+}
+
+/**
+ * A task request. It inherits `metadata` and `group` from the previous task
+ */
+export interface FollowUp {
+  /**
+   * Its path and query may have values of the previous task, as in `{previous.result.body.id}`
+   */
+  targetUrl: string;
+  /**
+   * The provider whose credentials and defaults the task gets
+   */
+  provider?: string;
+  /**
+   * A GET sends no body. Default: "POST"
+   */
+  method?: Method;
+  headers?: {
+    [k: string]: string;
+  };
+  /**
+   * Any JSON value, sent as it is written
+   */
+  payload?: unknown;
+  /**
+   * Text that is sent as it is
+   */
+  body?: string;
+  /**
+   * Seconds per attempt, from connecting to the last byte; more in a queue, unless it is set. Default: 30
+   */
+  timeout?: number;
+  /**
+   * The most attempts after the first. Default: 3
+   */
+  maxRetries?: number;
+  /**
+   * How the pause between attempts grows. Default: "exponential"
+   */
+  retryBackoff?: Backoff;
+  /**
+   * Seconds before the first retry. Default: 1
+   */
+  retryDelay?: number;
+  /**
+   * Further status codes to retry. Default: []
+   *
+   * @maxItems 300
+   */
+  retryOn?: number[];
+  /**
+   * The call also follows 301, 302 and 303, with a GET. Default: false
+   */
+  followRedirects?: boolean;
+  /**
+   * Cut the response there. Unset, one over 16 MiB fails the task
+   */
+  maxResponseBytes?: number;
+  /**
+   * After its 2xx, the task waits for a signal
+   */
+  waitForSignal?: boolean;
+  /**
+   * Seconds to wait for a signal or callback; only for a task that waits
+   */
+  maxWaitTime?: number;
+  /**
+   * Where the webhook goes
+   */
+  onCompleteUrl?: string;
+  /**
+   * Seconds to hold the new task back
+   */
+  delay?: number;
+  delayUntil?: string | Date;
+  /**
+   * Returned on the task and in its webhook
+   */
+  metadata?: Record<string, unknown>;
+  /**
+   * Defaults for a kind of work
+   */
+  preset?: PresetName;
+  /**
+   * The queue in which the task takes its turn
+   */
+  queue?: string;
+  /**
+   * Higher goes first. Default: 5
+   */
+  priority?: number;
+  /**
+   * Seconds that the task may wait for its first attempt, once it is due
+   */
+  maxQueueTime?: number;
+  /**
+   * Seconds that the task may be held while its provider is down, overloaded or rate-limited; with 0, never. Default: 3600
+   */
+  maxHoldTime?: number;
+  /**
+   * Seconds from when the task is due until it ends as `timeout`, whatever it is doing
+   */
+  maxTotalTime?: number;
+  /**
+   * Seconds that the task is kept once it has ended and owes no webhook. Unset, the service's HOLDLINE_RETENTION
+   */
+  retention?: number;
+  /**
+   * How to read the call's own 2xx, which may then fail or complete the task
+   */
+  responseConfig?: ResponseConfig;
+  pollConfig?: PollConfig;
+  /**
+   * How to read the provider's callback
+   */
+  callbackConfig?: CallbackConfig;
+  /**
+   * Which of the provider's events the task waits for, and how to read them
+   */
+  eventConfig?: EventConfig;
+  /**
+   * The create cancels the task with this key that has not started
+   */
+  replaceKey?: string;
+  /**
+   * With `replaceKey`: the task is due at most so many seconds after the first of those that it replaces was created
+   */
+  maxDelay?: number;
+  /**
+   * The group that counts the task and its follow-ups
+   */
+  group?: string;
+  /**
+   * For each place under `payload` or `metadata`, the path of its value in the previous task
+   */
+  fill?: Record<string, string>;
+  next?: Next;
+}
+
+export interface Group {
+  name: string;
+  /**
+   * Its tasks and their follow-ups, ended or not
+   */
+  total: number;
+  completed: number;
+  failed: number;
+  timeout: number;
+  cancelled: number;
+  closed: boolean;
+}
+
+export interface GroupClosing {
+  /**
+   * Where `group.ended` goes, once all its tasks have ended
+   */
+  onCompleteUrl?: string;
+}
+
+/**
+ * What is sent to a closed group's `onCompleteUrl`
+ */
+export interface GroupEvent {
+  event: 'group.ended';
+  group: Group;
+}
+
+/**
+ * Up to 100 groups, by name; pass `nextCursor` as `?cursor=` for the next ones
+ */
+export interface GroupPage {
+  groups: Group[];
+  nextCursor: string | null;
 }
 
 export type HeldBy = 'outage' | 'overload' | 'rate_limit' | 'pause' | 'queue' | 'slots' | 'memory';
@@ -411,6 +591,15 @@ export interface LateSignal {
 }
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+/**
+ * The task to create on each ending
+ */
+export interface Next {
+  completed?: FollowUp;
+  failed?: FollowUp;
+  timeout?: FollowUp;
+}
 
 export type Outcome = 'success' | 'http_error' | 'timeout' | 'network_error' | 'interrupted' | 'blocked';
 
@@ -713,6 +902,9 @@ export interface Replay {
     reported?: number;
     expired?: number;
     answered?: number;
+    followedUp?: number;
+    replaced?: number;
+    uncalled?: number;
     otherCause?: number;
     outcomeUnknown?: number;
     overtaken?: number;
@@ -761,6 +953,12 @@ export interface ReplayRequest {
    */
   metadata?: Record<string, string | number | boolean>;
   idempotencyKey?: string;
+  replaceKey?: string;
+  group?: string;
+  /**
+   * The schedule that the task is a run of
+   */
+  schedule?: string;
   /**
    * A task's id, its idempotency key, or the value of any field of its metadata
    */
@@ -850,6 +1048,91 @@ export interface RetryRequest {
    * Seconds to hold the new task back
    */
   delay?: number;
+}
+
+/**
+ * The credentials in its `task` read `[redacted]`
+ */
+export interface Schedule {
+  name: string;
+  cron: string;
+  /**
+   * The cron in words
+   */
+  description: string;
+  timezone: string;
+  overlap: 'skip' | 'allow';
+  catchUp: 'latest' | 'all' | 'none';
+  jitter: number;
+  paused: boolean;
+  task: TaskRequest;
+  /**
+   * The next five instants, also while it is paused
+   */
+  nextRuns: string[];
+  /**
+   * The last ten, newest first
+   */
+  lastRuns: ScheduleRun[];
+  createdAt: string;
+  updatedAt: string;
+}
+
+/**
+ * Up to 100 schedules, by name; pass `nextCursor` as `?cursor=` for the next ones
+ */
+export interface SchedulePage {
+  schedules: Schedule[];
+  nextCursor: string | null;
+}
+
+export interface ScheduleRequest {
+  /**
+   * Five fields, or six with seconds first, or a word such as `@daily`
+   */
+  cron: string;
+  /**
+   * @default "UTC"
+   */
+  timezone?: string;
+  task: TaskRequest;
+  /**
+   * Whether a run is made while the task of an earlier one has not ended
+   *
+   * @default "skip"
+   */
+  overlap?: 'skip' | 'allow';
+  /**
+   * Which of the runs that were missed are made, up to a day back
+   *
+   * @default "latest"
+   */
+  catchUp?: 'latest' | 'all' | 'none';
+  /**
+   * Each run starts at random, up to so many seconds after its instant
+   *
+   * @default 0
+   */
+  jitter?: number;
+}
+
+export interface ScheduleRun {
+  /**
+   * The instant that it is for
+   */
+  at: string;
+  /**
+   * If several in a row were missed, the last of them
+   */
+  until: string | null;
+  /**
+   * The id of its task, unless it was skipped
+   */
+  task: string | null;
+  /**
+   * Why no task was made
+   */
+  skipped: 'overlap' | 'missed' | 'queue_full' | null;
 }
 
 export interface Signal {
@@ -1059,6 +1342,18 @@ export interface Task {
    * Which of the provider's events the task waits for, and how to read them
    */
   eventConfig: EventConfig | null;
+  /**
+   * The create cancels the task with this key that has not started
+   */
+  replaceKey: string | null;
+  /**
+   * With `replaceKey`: the task is due at most so many seconds after the first of those that it replaces was created
+   */
+  maxDelay: number | null;
+  /**
+   * The group that counts the task and its follow-ups
+   */
+  group: string | null;
   waitForSignal: boolean;
   onCompleteUrl: string | null;
   delayUntil: string | null;
@@ -1095,6 +1390,26 @@ export interface Task {
   outgoingKey: string;
   retryOf: string | null;
   retriedAs: string | null;
+  /**
+   * With credentials redacted. Absent in a webhook
+   */
+  next?: Next | null;
+  /**
+   * The follow-up that its ending made
+   */
+  nextTask: string | null;
+  /**
+   * The task that it follows
+   */
+  previousTask: string | null;
+  /**
+   * The task that cancelled it by its `replaceKey`
+   */
+  replacedBy: string | null;
+  /**
+   * The schedule that it is a run of, and the instant that it is for
+   */
+  schedule: TaskSchedule | null;
   webhook: WebhookState | null;
   nextAttemptAt: string | null;
   /**
@@ -1211,6 +1526,10 @@ export interface TaskDefaults {
    * Which of the provider's events the task waits for, and how to read them
    */
   eventConfig?: EventConfig;
+  /**
+   * The group that counts the task and its follow-ups
+   */
+  group?: string;
 }
 
 export interface TaskFilter {
@@ -1241,6 +1560,12 @@ export interface TaskFilter {
    */
   metadata?: Record<string, string | number | boolean>;
   idempotencyKey?: string;
+  replaceKey?: string;
+  group?: string;
+  /**
+   * The schedule that the task is a run of
+   */
+  schedule?: string;
   /**
    * A task's id, its idempotency key, or the value of any field of its metadata
    */
@@ -1375,9 +1700,27 @@ export interface TaskRequest {
    */
   eventConfig?: EventConfig;
   /**
+   * The create cancels the task with this key that has not started
+   */
+  replaceKey?: string;
+  /**
+   * With `replaceKey`: the task is due at most so many seconds after the first of those that it replaces was created
+   */
+  maxDelay?: number;
+  /**
+   * The group that counts the task and its follow-ups
+   */
+  group?: string;
+  next?: Next;
+  /**
    * The same as the `Idempotency-Key` header, which a batch cannot use
    */
   idempotencyKey?: string;
+}
+
+export interface TaskSchedule {
+  name: string;
+  at: string;
 }
 
 export interface WebhookEvent {

@@ -34,7 +34,12 @@ async function answerAtRest(
 }
 
 /** Nothing here may hold on to the request's text, so that a large one need not count against the budget during a wait. */
-function answerCreation(context: Context, response: Response, creation: Creation, wait: number): Promise<void> | void {
+export function answerCreation(
+  context: Context,
+  response: Response,
+  creation: Creation,
+  wait: number,
+): Promise<void> | void {
   if ('existing' in creation) {
     releaseBody(response.req);
     return answerRepeat(context, response, creation.existing, wait);

@@ -1,7 +1,7 @@
 import type { TaskFilter } from '@holdline/protocol';
 import { invalidOption } from '../error.ts';
 
-function isoTime(time: string | Date | undefined): string | undefined {
+export function isoTime(time: string | Date | undefined): string | undefined {
   return time instanceof Date ? time.toISOString() : time;
 }
 

@@ -1,4 +1,4 @@
-import type { Provider, ProviderEvent, ProviderPage, ProviderRequest } from '@holdline/protocol';
+import type { Provider, ProviderEvent, ProviderRequest } from '@holdline/protocol';
 import { type RequestOptions, segment } from '../transport.ts';
 import { Resource } from './resource.ts';
 
@@ -6,13 +6,8 @@ type ProviderAnswer = { provider: Provider };
 
 export class Providers extends Resource {
   /** Every provider, by name. */
-  async *list(options?: RequestOptions): AsyncGenerator<Provider> {
-    let cursor: string | undefined;
-    do {
-      const page: ProviderPage = await this.transport.send('GET', 'providers', { ...options, query: { cursor } });
-      yield* page.providers;
-      cursor = page.nextCursor ?? undefined;
-    } while (cursor);
+  list(options?: RequestOptions): AsyncGenerator<Provider> {
+    return this.pages('providers', options);
   }
 
   async get(name: string, options?: RequestOptions): Promise<Provider> {
@@ -25,7 +20,7 @@ export class Providers extends Resource {
     return (await this.transport.send<ProviderAnswer>('PUT', pathOf(name), { ...options, body })).provider;
   }
 
-  /** Refused with `provider_in_use` while a task that has not ended names it. */
+  /** Refused with `provider_in_use` while a schedule, or a task that has not ended, names it. */
   async delete(name: string, options?: RequestOptions): Promise<void> {
     await this.transport.send('DELETE', pathOf(name), options);
   }

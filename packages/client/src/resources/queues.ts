@@ -1,4 +1,4 @@
-import type { Queue, QueuePage, QueueSettings } from '@holdline/protocol';
+import type { Queue, QueueSettings } from '@holdline/protocol';
 import { type RequestOptions, segment } from '../transport.ts';
 import { Resource } from './resource.ts';
 
@@ -6,13 +6,8 @@ type QueueAnswer = { queue: Queue };
 
 export class Queues extends Resource {
   /** Every queue that has tasks, settings or a pause, by name. */
-  async *list(options?: RequestOptions): AsyncGenerator<Queue> {
-    let cursor: string | undefined;
-    do {
-      const page: QueuePage = await this.transport.send('GET', 'queues', { ...options, query: { cursor } });
-      yield* page.queues;
-      cursor = page.nextCursor ?? undefined;
-    } while (cursor);
+  list(options?: RequestOptions): AsyncGenerator<Queue> {
+    return this.pages('queues', options);
   }
 
   async get(name: string, options?: RequestOptions): Promise<Queue> {

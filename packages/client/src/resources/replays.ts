@@ -1,7 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Replay, ReplayRequest } from '@holdline/protocol';
-import { type RequestOptions, segment } from '../transport.ts';
+import { keyHeader, type RequestOptions, segment } from '../transport.ts';
 import { Resource } from './resource.ts';
 
 export interface ReplayOptions extends RequestOptions {
@@ -17,8 +16,7 @@ export class Replays extends Resource {
   /** Has the server retry failed tasks at a rate. With `dryRun` it only counts them. */
   async create(request: ReplayRequest = {}, { idempotencyKey, signal }: ReplayOptions = {}): Promise<Replay> {
     const body = this.transport.stringify(request);
-    // A header holds bytes, which the server reads as UTF-8.
-    const headers = { 'idempotency-key': Buffer.from(idempotencyKey ?? randomUUID()).toString('latin1') };
+    const headers = keyHeader(idempotencyKey);
     return (await this.transport.send<ReplayAnswer>('POST', 'replays', { body, headers, signal })).replay;
   }
 

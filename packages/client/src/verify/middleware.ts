@@ -26,7 +26,7 @@ export function verifyCalls(options: MiddlewareOptions): Middleware {
   });
 }
 
-/** Lets only Holdline's webhooks through. `req.body` is the `VerifiedWebhook` or, at HOLDLINE_ALERT_URL, the `VerifiedAlert`. */
+/** Lets only Holdline's webhooks through. `req.body` is the `VerifiedWebhook`, `VerifiedGroup` or `VerifiedAlert`. */
 export function verifyWebhooks(options: MiddlewareOptions): Middleware {
   const verifier = new Verifier(options);
   return middleware(options, (rawBody, request) => {

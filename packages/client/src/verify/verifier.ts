@@ -2,6 +2,7 @@ import { timingSafeEqual } from 'node:crypto';
 import {
   type AlertEvent,
   decodeSecret,
+  type GroupEvent,
   type HttpResult,
   type MessageKind,
   parseMessageId,
@@ -37,6 +38,8 @@ export interface VerifiedCall {
   idempotencyKey: string;
   /** If the task waits for a signal. */
   signalUrl: string | undefined;
+  /** If the task is a run of a schedule: the instant that it is for, as an ISO time. */
+  scheduledAt: string | undefined;
 }
 
 export interface VerifiedWebhook<Result = HttpResult> extends WebhookEvent<Result> {
@@ -45,6 +48,11 @@ export interface VerifiedWebhook<Result = HttpResult> extends WebhookEvent<Resul
 }
 
 export interface VerifiedAlert extends AlertEvent {
+  /** The same on every repeat of this message. */
+  id: string;
+}
+
+export interface VerifiedGroup extends GroupEvent {
   /** The same on every repeat of this message. */
   id: string;
 }
@@ -71,6 +79,7 @@ export class Verifier {
       attempt: Number(header(headers, 'holdline-attempt')),
       idempotencyKey: header(headers, 'idempotency-key'),
       signalUrl: header(headers, 'holdline-signal-url') || undefined,
+      scheduledAt: header(headers, 'holdline-scheduled-at') || undefined,
     };
   }
 
@@ -84,6 +93,13 @@ export class Verifier {
     const message = this.webhook(rawBody, headers);
     if (!message.event.startsWith('destination.')) throw refusal('wrong_kind', 'The message is not a Holdline alert.');
     return message as unknown as VerifiedAlert;
+  }
+
+  /** For what is sent to a closed group's `onCompleteUrl`, which likewise has no `task`. */
+  group(rawBody: RawBody, headers: MessageHeaders): VerifiedGroup {
+    const message = this.webhook(rawBody, headers);
+    if (!message.event.startsWith('group.')) throw refusal('wrong_kind', "The message is not a group's ending.");
+    return message as unknown as VerifiedGroup;
   }
 
   /** Returns the message's id. The signature comes first, so that a stranger learns nothing from the other checks. */

@@ -1,6 +1,7 @@
 // Reading what providers send, in their own formats.
-export { checkJson, scalarText } from './json.ts';
+export { checkJson, findInJson, scalarText } from './json.ts';
 export { Message } from './message.ts';
+export { NoPlaceError, withValueAt } from './place.ts';
 export { lastRefused, type Reading, type Rule, readProgress, readResult, readStatus } from './rule.ts';
-export { fillTemplate, TemplateError, type TemplateValues, templateValues } from './template.ts';
+export { fillPlaceholders, fillTemplate, TemplateError, type TemplateValues, templateValues } from './template.ts';
 export { callbackUrlProblem, withUrlField, withUrlParam } from './url-field.ts';

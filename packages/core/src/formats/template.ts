@@ -1,6 +1,6 @@
 // Fills in a URL template. A provider's value stays data: it cannot add a parameter, change the host or climb the path.
 // The one exception is a template that is nothing but a placeholder, for providers that answer with the whole URL.
-import { type HttpResult, isHttpUrl, PLACEHOLDER, sampleUrl, WHOLE_URL } from '@holdline/protocol';
+import { type HttpResult, isHttpUrl, PLACEHOLDER, WHOLE_URL } from '@holdline/protocol';
 import type { Message } from './message.ts';
 
 export class TemplateError extends Error {}
@@ -66,12 +66,15 @@ function dotSegments(url: string): number {
 export function fillTemplate(template: string, values: TemplateValues, base: string): string {
   const whole = WHOLE_URL.exec(template)?.[2];
   if (whole) return wholeUrl(whole, values[whole] ?? '', base);
-  const url = template.replace(PLACEHOLDER, (_, plus: string, field: string) =>
-    escaped(values[field] ?? '', plus === '+'),
-  );
+  return fillPlaceholders(template, PLACEHOLDER, values);
+}
+
+/** For a template that names its own origin. `pattern` has the groups of PLACEHOLDER. */
+export function fillPlaceholders(template: string, pattern: RegExp, values: TemplateValues): string {
+  const url = template.replace(pattern, (_, plus: string, field: string) => escaped(values[field] ?? '', plus === '+'));
   // The whole URL is judged, since a value can also make a dot segment together with the text beside it.
-  const sample = sampleUrl(template) as string;
+  const sample = template.replace(pattern, 'x');
   if (dotSegments(url) <= dotSegments(sample) && URL.parse(url)?.origin === new URL(sample).origin) return url;
-  const placeholders = template.match(PLACEHOLDER)?.join(' or ');
+  const placeholders = template.match(pattern)?.join(' or ');
   throw new TemplateError(`The value of ${placeholders} would lead out of the template's path, as ".." does.`);
 }

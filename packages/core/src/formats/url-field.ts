@@ -1,31 +1,13 @@
 // Puts a callback URL into a call's body or query. All else there stays as it was written.
 
-import { splitArray, splitObject } from '@holdline/protocol';
 import { getMultipartBoundary } from '@remix-run/multipart-parser';
-import { joinObject } from '../json-text.ts';
+import { NoPlaceError, withValueAt } from './place.ts';
 
 export interface CallBody {
   body?: string;
   /** Whether it came as `payload`, and so is JSON. */
   isPayload: boolean;
   contentType?: string;
-}
-
-class NoPlaceError extends Error {}
-
-function withValueAt(json: string | undefined, [name, ...rest]: string[], value: string): string {
-  if (name === undefined) return value;
-  if (json?.[0] === '[' && /^\d+$/.test(name)) {
-    const items = splitArray(json);
-    if (Number(name) > items.length) throw new NoPlaceError(`leads past the end of a list in payload, at ${name}`);
-    items[Number(name)] = withValueAt(items[Number(name)], rest, value);
-    return `[${items.join(',')}]`;
-  }
-  // `[]` is how PHP writes an empty object.
-  const object = json === undefined || /^(?:null|\[\s*\])$/.test(json) ? '{}' : json;
-  if (object[0] !== '{') throw new NoPlaceError(`adds "${name}" to a part of payload that must be a JSON object`);
-  const fields = splitObject(object);
-  return joinObject(fields.set(name, withValueAt(fields.get(name), rest, value)));
 }
 
 /** For a form or a query. A parameter that already has the name is replaced. */

@@ -27,13 +27,34 @@ export class Shards {
     return name === undefined ? this.anyAnswering() : hash('sha256', name, 'buffer').readUInt32BE() % count;
   }
 
-  ofQueue(name: string): Shard {
+  /** The shard of a queue, a schedule, a group or a provider's events. */
+  named(name: string): Shard {
     return this.all[this.indexFor(name)] as Shard;
+  }
+
+  /** For the id of a task or a message that is known to be one. */
+  of(id: string): Shard {
+    return this.all[shardOf(id)] as Shard;
   }
 
   /** Undefined for a text that cannot be the id of a task here. */
   ofTask(id: string): Shard | undefined {
     return isTaskId(id) ? this.all[shardOf(id)] : undefined;
+  }
+
+  /** The first `count` of all shards' items by name, and the name to go on after if there are more. */
+  async page<Name extends OperationName, Item extends { name: string }>(
+    name: Name,
+    args: Args<Name> & { count: number },
+    itemsOf: (result: Result<Name>) => Item[],
+  ): Promise<{ items: Item[]; nextCursor: string | null }> {
+    const all = (await this.runOnAll(name, { ...args, count: args.count + 1 })).flatMap(itemsOf);
+    // By bytes, as Redis orders them.
+    all.sort((a, b) => Buffer.compare(Buffer.from(a.name), Buffer.from(b.name)));
+    const names = [...new Set(all.map((item) => item.name))];
+    const shown = new Set(names.slice(0, args.count));
+    const nextCursor = names.length > args.count ? (names[args.count - 1] as string) : null;
+    return { items: all.filter((item) => shown.has(item.name)), nextCursor };
   }
 
   runOnAll<Name extends OperationName>(name: Name, args: Args<Name>): Promise<Result<Name>[]> {

@@ -1,5 +1,5 @@
 // A spec is stored as it is shown, with its credentials redacted. The fields that this changed are one encrypted value.
-import { type Keyring, REDACTED, redactRequestHeaders, redactUrl } from '@holdline/core';
+import { type Keyring, REDACTED, redactNested, redactRequestHeaders, redactUrl } from '@holdline/core';
 import type { PollRule, TaskSpec } from '../spec.ts';
 
 export function redactPollConfig(config: PollRule): PollRule {
@@ -18,7 +18,7 @@ function differ<Value extends object>(given: Value, shown: Value): boolean {
 
 /** The redacted form of each field that has a credential. */
 function redactedFields(spec: TaskSpec): Partial<TaskSpec> {
-  const { targetUrl, onCompleteUrl, headers, pollConfig, signal, pollValues } = spec;
+  const { targetUrl, onCompleteUrl, headers, pollConfig, signal, pollValues, nested } = spec;
   const fields: Partial<TaskSpec> = {};
   const [target, onComplete] = [redactUrl(targetUrl), onCompleteUrl && redactUrl(onCompleteUrl)];
   if (target !== targetUrl) fields.targetUrl = target;
@@ -29,6 +29,8 @@ function redactedFields(spec: TaskSpec): Partial<TaskSpec> {
   if (pollConfig && differ(pollConfig, shownPoll as PollRule)) fields.pollConfig = shownPoll;
   if (signal) fields.signal = { ...signal, secret: REDACTED };
   if (pollValues) fields.pollValues = null;
+  const shownNested = nested && redactNested(nested);
+  if (shownNested !== nested) fields.nested = shownNested;
   return fields;
 }
 

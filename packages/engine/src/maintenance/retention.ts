@@ -20,6 +20,8 @@ const MOST_RETRIES_FOLLOWED = 50;
 const LOOK_AGAIN_MS = 1000;
 /** Redis's copy of the history's counts is set anew this often, since a crash or a restored backup can leave it behind. */
 const RECOUNT_EVERY_MS = 60_000;
+/** A group's review is asked for before its tasks are dropped too, for a time when they have been, in case of a crash. */
+const REVIEW_AFTER_CRASH_MS = 300_000;
 const WHILE_MEMORY_IS_SHORT_MS = 200;
 
 export class Retention {
@@ -81,7 +83,16 @@ export class Retention {
     const freeing = chunks(over, TASKS_PER_OPERATION).map((some) => shard.runEventually('freeKeys', { tasks: some }));
     const restored = new Set((await Promise.all(freeing)).flatMap(({ result }) => result.restored));
     for (const task of tasks) if (restored.has(task.id)) task.keepUntil = now + LOOK_AGAIN_MS;
+    const names = [
+      ...new Set(summaries.flatMap(({ state }, index) => (!tasks[index]?.keepUntil && state.group) || [])),
+    ];
+    const review = (afterMs: number): Promise<unknown> =>
+      Promise.all(
+        chunks(names, TASKS_PER_OPERATION).map((some) => shard.runEventually('reviewGroups', { names: some, afterMs })),
+      );
+    await review(REVIEW_AFTER_CRASH_MS);
     await shard.runEventually('dropMoved', { tasks: [], counts: await store.dropExpired(writer, tasks) });
+    await review(0);
     // Tasks with a retention of their own have at most half of a page.
     return rows.length >= TASKS_IN_HISTORY / 2;
   }

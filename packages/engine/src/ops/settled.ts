@@ -17,7 +17,7 @@ export const SETTLED_OPERATIONS = {
   readClock: operation({}, z.strictObject({ now: ms })),
   /** Gives the states of some of the tasks whose retention may be over. */
   listExpired: operation({ retentionMs: ms, most: z.number() }, z.strictObject({ ids, now: ms })),
-  /** Drops those that have not changed since they were listed, with their idempotency keys. */
+  /** Drops those that have not changed since they were listed, with their idempotency keys. Has their groups reviewed. */
   dropExpired: operation({ tasks: listedTasks }, none),
 
   /** Some tasks that settled `afterMs` ago. If there are any, the shard needs the history of this token from then on. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import * as state from '../state.ts';
 import { command, id, ids, ms, none, operation, optionalText, report, text, view } from './fields.ts';
+import { taskOrigin } from './messages.ts';
 
 /** What a provider has said that does not end the task. */
 const notYet = {
@@ -20,7 +21,9 @@ export const TASK_OPERATIONS = {
       notBefore: ms.optional(),
       maxQueueMs: ms.optional(),
       maxTotalMs: ms.optional(),
+      maxDelayMs: ms.optional(),
       keepsToken: z.boolean().optional().describe('For a retry'),
+      origin: taskOrigin.optional(),
     },
     z.strictObject({
       existing: id
@@ -36,7 +39,9 @@ export const TASK_OPERATIONS = {
           'maybe_made',
           'not_retryable',
           'not_next',
+          'not_owed',
           'no_provider',
+          'group_closed',
           'queue_full',
           'store_full',
         ])

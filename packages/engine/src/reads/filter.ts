@@ -2,12 +2,15 @@
 import type { Status, WebhookState } from '@holdline/protocol';
 import type { TaskRecord, TaskState, TaskSummary } from '../state.ts';
 import {
+  groupTerm,
   hostOfRoute,
   hostPrefix,
   keyTerm,
   metadataTerm,
   queueTerm,
+  replaceKeyTerm,
   routeTerm,
+  scheduleTerm,
   searchableFields,
   valuePrefix,
 } from '../terms.ts';
@@ -25,6 +28,9 @@ export interface ListQuery {
   webhook?: WebhookState['status'];
   metadata?: Record<string, string>;
   idempotencyKey?: string;
+  replaceKey?: string;
+  group?: string;
+  schedule?: string;
   /** An id, an idempotency key or the value of any metadata field. */
   q?: string;
 }
@@ -48,17 +54,24 @@ export class Filter {
   private readonly ofValues: string[];
 
   constructor(private readonly query: ListQuery) {
-    const { queue, host, route, idempotencyKey, q } = query;
+    const { queue, group, schedule, host, route, idempotencyKey, replaceKey, q } = query;
     const given = (terms: (string | undefined)[]): string[] => terms.filter((term): term is string => Boolean(term));
     this.metadata = Object.entries(query.metadata ?? {});
     this.ofValues = given([
       idempotencyKey && keyTerm(idempotencyKey),
       q && valuePrefix(q),
       ...this.metadata.map(metadataTerm),
+      replaceKey && replaceKeyTerm(replaceKey),
+      schedule && scheduleTerm(schedule),
     ]);
     this.prefixes = [
       ...this.ofValues,
-      ...given([queue && queueTerm(queue), route && routeTerm(route), host && hostPrefix(host)]),
+      ...given([
+        group && groupTerm(group),
+        queue && queueTerm(queue),
+        route && routeTerm(route),
+        host && hostPrefix(host),
+      ]),
     ];
   }
 
@@ -79,9 +92,10 @@ export class Filter {
   }
 
   private matchesState({ id, state }: TaskSummary): boolean {
-    const { queue, host, route, webhook, q } = this.query;
+    const { queue, group, host, route, webhook, q } = this.query;
     return (
       (!queue || state.queue === queue) &&
+      (!group || state.group === group) &&
       (!host || isOnHost(state.route, host)) &&
       (!route || state.route === route) &&
       (!webhook || state.webhook?.status === webhook) &&
@@ -91,10 +105,12 @@ export class Filter {
   }
 
   private matchesSpec({ id, spec }: TaskRecord): boolean {
-    const { idempotencyKey, q } = this.query;
+    const { idempotencyKey, replaceKey, schedule, q } = this.query;
     const fields = searchableFields(spec.metadata);
     return (
       (!idempotencyKey || spec.idempotencyKey === idempotencyKey) &&
+      (!replaceKey || spec.replaceKey === replaceKey) &&
+      (!schedule || spec.schedule?.name === schedule) &&
       (!q || id === q || spec.idempotencyKey === q || fields.some(([, value]) => value === q)) &&
       this.metadata.every(([name, value]) => fields.some((field) => field[0] === name && field[1] === value))
     );

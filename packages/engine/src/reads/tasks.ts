@@ -3,6 +3,7 @@ import { type OversizedTask, type Reply, toRecord } from '../batching/codec.ts';
 import type { Shard } from '../batching/shard.ts';
 import { chunks, type Shards } from '../batching/shards.ts';
 import type { History } from '../history/history.ts';
+import { isTaskId } from '../id.ts';
 import type { Notifications } from '../redis/notifications.ts';
 import type { TaskRecord, TaskState, TaskSummary, View } from '../state.ts';
 import type { OversizedReader } from './oversized.ts';
@@ -177,8 +178,8 @@ export class TaskReader {
 
   private async withOversized(replies: GivenTasks[], view: View): Promise<TaskRecord[]> {
     const fetchOne = async ({ id, state: { heldBy } }: OversizedTask): Promise<TaskRecord[]> => {
-      const stored = await this.oversized.read((this.shards.ofTask(id) as Shard).prefix, id, view);
-      if (!stored) return this.readMoved([id], view);
+      const stored = await this.oversized.read(this.shards.of(id).prefix, id, view);
+      if (!stored) return this.readMoved([id].filter(isTaskId), view);
       const task = toRecord(stored, view);
       if (task.state.status === 'pending') task.state.heldBy = heldBy;
       return [task];
@@ -189,12 +190,12 @@ export class TaskReader {
 
   private async readMany(ids: string[], view: View): Promise<TaskRecord[]> {
     const byShard = new Map<Shard, string[]>(this.shards.all.map((shard) => [shard, []]));
-    for (const id of ids) byShard.get(this.shards.ofTask(id) as Shard)?.push(id);
+    for (const id of ids) byShard.get(this.shards.of(id))?.push(id);
     const reads = [...byShard].flatMap(([shard, own]) =>
       chunks(own, IDS_PER_READ).map((some) => shard.run('read', { ids: some, view })),
     );
     const found = new Map((await this.withOversized(await Promise.all(reads), view)).map((task) => [task.id, task]));
-    const missing = [...byShard.values()].flat().filter((id) => !found.has(id));
+    const missing = [...byShard.values()].flat().filter((id) => !found.has(id) && isTaskId(id));
     for (const task of await this.readMoved(missing, view)) found.set(task.id, task);
     return ids.flatMap((id) => found.get(id) ?? []);
   }

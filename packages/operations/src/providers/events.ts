@@ -5,15 +5,7 @@
 // safe to repeat, and is repeated after a crash: by the provider, which got no 200, or by the task's next attempt.
 import { hash } from 'node:crypto';
 import { EchoRedactor, excerpt, hideInText, Message, REDACTED, Refusal, storeFull, toMs } from '@holdline/core';
-import {
-  type Args,
-  type Chore,
-  type Engine,
-  HistoryError,
-  readEvent,
-  type Shard,
-  type TaskRecord,
-} from '@holdline/engine';
+import { type Args, type Chore, type Engine, HistoryError, readEvent, type TaskRecord } from '@holdline/engine';
 import { isEnding, type ProviderEvent } from '@holdline/protocol';
 import type { TaskCommands } from '../tasks/commands.ts';
 import { type Echoes, ownCredentials } from '../tasks/echoes.ts';
@@ -61,7 +53,7 @@ export class Events {
       summary: JSON.stringify(summary),
       mostBytes: MOST_KEPT_BYTES,
     };
-    const { refused, isAwaited } = (await this.shardOf(provider.name).run('addEvent', args)).result;
+    const { refused, isAwaited } = (await this.engine.shards.named(provider.name).run('addEvent', args)).result;
     if (refused === 'store_full') throw storeFull('too full for this event');
     if (refused) {
       const limit = `${MOST_KEPT_BYTES / 2 ** 20} MiB of this provider's events from the last hour match no task`;
@@ -76,7 +68,7 @@ export class Events {
     const subject = { provider: spec.provider as string, subject: digest(id) };
     const delayMs = Math.max((spec.delayUntil ?? 0) - Date.now(), 0);
     const forMs = delayMs + toMs((spec.maxWaitTime ?? 0) + (spec.retention ?? this.retention));
-    await this.shardOf(subject.provider).run('awaitEvents', { ...subject, id: task, forMs });
+    await this.engine.shards.named(subject.provider).run('awaitEvents', { ...subject, id: task, forMs });
     return subject;
   }
 
@@ -87,7 +79,7 @@ export class Events {
 
   /** Newest first. For the read key, secrets are hidden by their names. */
   async list({ name: provider }: Provider, isForReadKey = false): Promise<ProviderEvent[]> {
-    const { events } = (await this.shardOf(provider).run('listEvents', { provider })).result;
+    const { events } = (await this.engine.shards.named(provider).run('listEvents', { provider })).result;
     const shown = events.reverse().map(async ({ summary, at, task = null }) => {
       const { id, body } = JSON.parse(summary);
       // Which task's credentials it might echo was not known when it came, and is not once that task is gone.
@@ -101,7 +93,7 @@ export class Events {
 
   /** `known` is an event that need not be read back. */
   private async deliver(subject: Subject, known?: { digest: string; message: Message }): Promise<void> {
-    const shard = this.shardOf(subject.provider);
+    const shard = this.engine.shards.named(subject.provider);
     for (;;) {
       const next = (await shard.run('nextEvent', subject)).result;
       if (!next.digest) return;
@@ -118,7 +110,7 @@ export class Events {
 
   /** Undefined if another process has delivered it meanwhile. */
   private async read(event: Args<'finishEvent'>): Promise<Message | undefined> {
-    const text = await readEvent(this.engine, this.shardOf(event.provider), event);
+    const text = await readEvent(this.engine, this.engine.shards.named(event.provider), event);
     return text ? new Message(JSON.parse(text)) : undefined;
   }
 
@@ -153,10 +145,5 @@ export class Events {
       // The task has ended. It has kept the event if that was late, and sending it again would change nothing.
       if (!(error instanceof Refusal && error.status < 500)) throw error;
     });
-  }
-
-  private shardOf(provider: string): Shard {
-    const { shards } = this.engine;
-    return shards.all[shards.indexFor(provider)] as Shard;
   }
 }

@@ -6,6 +6,9 @@ import { Provider, type ProviderRecord } from './provider.ts';
 
 export type ProviderSettings = Omit<ProviderRecord, 'eventsSecret' | 'createdAt' | 'updatedAt'>;
 
+/** Those that exist of the providers that a request names. */
+export type ProviderSet = ReadonlyMap<string, Provider>;
+
 const MOST_PROVIDERS = 10_000;
 const MOST_REMEMBERED = 1000;
 const PAGE_SIZE = 100;
@@ -32,6 +35,11 @@ export class Providers {
   /** As it was at most a few seconds ago. */
   async find(name: string): Promise<Provider | undefined> {
     return this.prepare(name, await this.secrets.read(secretName(name)));
+  }
+
+  async findAll(names: string[]): Promise<ProviderSet> {
+    const found = await Promise.all(names.map((name) => this.find(name)));
+    return new Map(found.filter((provider) => provider !== undefined).map((provider) => [provider.name, provider]));
   }
 
   async get(name: string): Promise<Provider> {
@@ -80,14 +88,18 @@ export class Providers {
     const count = (await this.setClosed(name, false)) || (await this.setClosed(name, true));
     if (count > 0) {
       await this.setClosed(name, false);
-      const tasks = count === 1 ? 'A task that has not ended names' : `${count} tasks that have not ended name`;
-      throw new Refusal(409, 'provider_in_use', `${tasks} this provider. Let them end, or cancel them.`);
+      const users =
+        count === 1
+          ? 'A schedule or a task that has not ended names'
+          : `${count} schedules or tasks that have not ended name`;
+      const remedy = 'Let the tasks end or cancel them, and change or delete the schedules.';
+      throw new Refusal(409, 'provider_in_use', `${users} this provider. ${remedy}`);
     }
     await this.engine.shards.runOnAll('deleteProvider', { provider: name });
     this.secrets.forget();
   }
 
-  /** Answers how many unended tasks name the provider. */
+  /** Answers how many unended tasks and schedules name the provider. */
   private async setClosed(provider: string, isClosed: boolean): Promise<number> {
     const results = await this.engine.shards.runOnAll('closeProvider', { provider, isClosed });
     return results.reduce((sum, { tasks }) => sum + tasks, 0);

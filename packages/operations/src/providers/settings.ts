@@ -1,5 +1,5 @@
 // From the request that sets a provider to its settings: the rules that its schema cannot hold.
-import { invalid, REDACTED, Refusal } from '@holdline/core';
+import { invalid, REDACTED, within } from '@holdline/core';
 import { splitObject } from '@holdline/protocol';
 import { NOT_DEFAULTS, providerRequest } from '@holdline/protocol/schemas';
 import { check } from '../check.ts';
@@ -11,11 +11,8 @@ import type { ProviderSettings } from './providers.ts';
 /** What a task would be refused for, the provider is refused for. */
 function checkDefaults(context: Context, name: string, settings: ProviderSettings): void {
   const provider = new Provider(name, { ...settings, eventsSecret: '', createdAt: 0, updatedAt: 0 });
-  try {
-    toProvidersTask(context, { value: { targetUrl: settings.origins[0] }, texts: new Map() }, {}, provider);
-  } catch (error) {
-    throw error instanceof Refusal ? new Refusal(error.status, error.code, `defaults: ${error.message}`) : error;
-  }
+  const request = { value: { targetUrl: settings.origins[0] }, texts: new Map() };
+  within('defaults', () => toProvidersTask(context, request, {}, provider));
 }
 
 export function toProviderSettings(context: Context, name: string, { value, texts }: JsonObject): ProviderSettings {

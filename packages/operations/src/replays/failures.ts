@@ -2,6 +2,7 @@ import { hideInText } from '@holdline/core';
 import { type Engine, Filter, type Shard, type Tally, type TaskSummary } from '@holdline/engine';
 import { causeOf, excerpt, type Failure } from '@holdline/protocol';
 import type { FailureFields } from '@holdline/protocol/schemas';
+import { barToRetry } from '../tasks/retry.ts';
 import { reasonToLeaveOut, type Selection } from './selection.ts';
 
 interface Page {
@@ -44,7 +45,7 @@ function addTo(groups: Map<string, Group>, task: TaskSummary): void {
   groups.set(key, group);
   group.count++;
   if (retriedAs) group.retried++;
-  else if (unanswered) group.outcomeUnknown++;
+  else if (unanswered && !barToRetry(task.state)) group.outcomeUnknown++;
   else if (!reasonToLeaveOut({}, task.state)) group.replayable++;
   group.first = Math.min(group.first, at);
   if (at >= group.last)

@@ -2,6 +2,7 @@
 import type { TaskState } from '@holdline/engine';
 import { CAUSES, type Cause, causeOf, type LeftOutReason } from '@holdline/protocol';
 import type { ReplayFields } from '@holdline/protocol/schemas';
+import { barToRetry } from '../tasks/retry.ts';
 
 /** A replay's request as it is stored, which is with the names of its headers and not their values. */
 export interface Selection extends Omit<ReplayFields, 'headers' | 'rate' | 'dryRun'> {
@@ -24,6 +25,8 @@ function takesCause({ causes, headerNames }: Selection, cause: Cause): boolean {
 
 /** For a task that has not been retried. Undefined if the replay takes it. */
 export function reasonToLeaveOut(selection: Selection, state: TaskState): LeftOutReason | undefined {
+  const bar = barToRetry(state);
+  if (bar) return bar;
   const cause = causeOf(state);
   if (!takesCause(selection, cause)) return REASONS.get(cause) ?? (selection.causes ? 'otherCause' : 'declined');
   return state.unanswered && !selection.includeUnknown ? 'outcomeUnknown' : undefined;

@@ -1,35 +1,21 @@
+import { asRefusal, type Keyring, Refusal, storeFull, storeUnavailable, taskNotFound } from '@holdline/core';
 import {
-  asRefusal,
-  type Keyring,
-  Refusal,
-  routeOf,
-  storeFull,
-  storeUnavailable,
-  taskNotFound,
-  toMs,
-} from '@holdline/core';
-import {
-  BASE_SPEC,
   type Engine,
-  encodeSpec,
-  encryptSpec,
   newTaskId,
   type Result,
-  type Shard,
   shardOf,
   type TaskRecord,
   type TaskSpec,
   type TaskState,
-  termsFor,
 } from '@holdline/engine';
 import type { RetryRequest } from '@holdline/protocol';
+import { providersIn } from '../follow-ups/nested.ts';
 import type { Events } from '../providers/events.ts';
-import type { Provider } from '../providers/provider.ts';
-import { type Providers, unknownProvider } from '../providers/providers.ts';
-import { holdFields } from './hold-fields.ts';
+import { type ProviderSet, type Providers, unknownProvider } from '../providers/providers.ts';
+import { createArgs, shardName } from './create-args.ts';
 import type { TaskReads } from './reads.ts';
-import { conflictWith, digest, fingerprintOf, type Idempotency, isGiven } from './repeats.ts';
-import { retrySpec } from './retry.ts';
+import { conflictWith, type Idempotency } from './repeats.ts';
+import { notRetryable, retrySpec } from './retry.ts';
 
 /** A task that is ready to be stored. */
 export interface ReadyTask {
@@ -42,10 +28,10 @@ export interface ReadyTask {
   missing?: string;
 }
 
-/** A task that names a provider, and is ready once that has been read. */
+/** A task that names providers, itself or in its follow-ups, and is ready once those have been read. */
 interface ProvidersTask {
-  provider: string;
-  with(provider: Provider): ReadyTask;
+  providers: string[];
+  with(providers: ProviderSet): ReadyTask;
 }
 
 export type NewTask = ReadyTask | ProvidersTask;
@@ -53,13 +39,15 @@ export type NewTask = ReadyTask | ProvidersTask;
 /** The new task, or the id of the one that an earlier request made. */
 export type Creation = { created: TaskRecord } | { existing: string };
 
-const REFUSALS: Record<Exclude<Result<'create'>['refused'], 'key_taken' | 'no_provider' | undefined>, () => Refusal> = {
+type PlainRefusal = Exclude<Result<'create'>['refused'], 'key_taken' | 'no_provider' | 'not_retryable' | undefined>;
+
+const REFUSALS: Record<PlainRefusal, () => Refusal> = {
   not_found: taskNotFound,
   erased: taskNotFound,
   maybe_made: storeUnavailable,
   not_next: () => new Refusal(409, 'not_next', 'The replay was stopped, or has an earlier task of this queue to send.'),
-  not_retryable: () =>
-    new Refusal(409, 'not_retryable', 'Only a task that ended as failed, timeout or cancelled can be retried.'),
+  not_owed: storeUnavailable,
+  group_closed: () => new Refusal(409, 'group_closed', 'The group is closed, and takes no more tasks. Use a new name.'),
   queue_full: () => new Refusal(429, 'queue_full', 'The queue is at its maxLength. Try again later, or raise it.', 1),
   store_full: () => storeFull('above 80% of its maxmemory'),
 };
@@ -86,9 +74,9 @@ export class TaskCreator {
 
   /** Tasks asked for one after another are accepted in that order, without waiting for each other. */
   create(task: NewTask): Promise<Creation> {
-    if ('provider' in task)
-      return this.inTurn(task.provider, (provider) => this.storeNew(task.with(provider as Provider)));
-    return this.lastTurn && task.spec.queue ? this.inTurn(null, () => this.storeNew(task)) : this.storeNew(task);
+    if ('providers' in task) return this.inTurn(task.providers, (providers) => this.storeNew(task.with(providers)));
+    const hasOrder = this.lastTurn && (task.spec.queue ?? task.spec.replaceKey);
+    return hasOrder ? this.inTurn([], () => this.storeNew(task)) : this.storeNew(task);
   }
 
   /** `publicUrl` is the base of a `fresh` retry's signal URL; without it, the old task's is kept. */
@@ -107,16 +95,20 @@ export class TaskCreator {
   /** For a task that has been read with its request. Retries keep their order, as creates do. */
   async retryRecord(old: TaskRecord, request: RetryRequest, publicUrl?: string, replay?: string): Promise<Creation> {
     const task = { spec: retrySpec(old, request, publicUrl), body: old.body, delay: request.delay };
-    // On the old task's shard, so that one operation can both mark it and make the new one.
-    return this.inTurn(task.spec.provider, () => this.store(newTaskId(shardOf(old.id)), task, old.id, replay));
+    const names = [task.spec.provider ?? [], providersIn(task.spec.nested ?? undefined)].flat();
+    return this.inTurn(names, (providers) => {
+      const missing = names.find((name) => !providers.has(name));
+      if (missing) throw unknownProvider(missing);
+      // On the old task's shard, so that one operation can both mark it and make the new one.
+      return this.store(newTaskId(shardOf(old.id)), task, old.id, replay);
+    });
   }
 
-  /** Runs `store` once the provider has been read, if there is one, and after all that were asked for before it. */
-  private async inTurn(name: string | null, store: (provider?: Provider) => Promise<Creation>): Promise<Creation> {
-    const reading = Promise.allSettled([name ? this.providers.find(name) : undefined, this.lastTurn]);
+  /** Runs `store` once the providers have been read, and after all that were asked for before it. */
+  private async inTurn(names: string[], store: (providers: ProviderSet) => Promise<Creation>): Promise<Creation> {
+    const reading = Promise.allSettled([this.providers.findAll(names), this.lastTurn]);
     const creation = reading.then(([found]) => {
       if (found.status === 'rejected') throw found.reason;
-      if (name && !found.value) throw unknownProvider(name);
       return store(found.value);
     });
     const turn = reading.then(() => {
@@ -127,48 +119,23 @@ export class TaskCreator {
   }
 
   private storeNew(task: ReadyTask): Promise<Creation> {
-    return this.store(newTaskId(this.engine.shards.indexFor(task.spec.queue ?? task.idempotency?.key)), task);
+    return this.store(newTaskId(this.engine.shards.indexFor(shardName(task))), task);
   }
 
   private async store(id: string, task: ReadyTask, retryOf?: string, replay?: string): Promise<Creation> {
-    const { spec, body, delay, idempotency } = task;
-    const route = routeOf(spec.targetUrl);
-    const state: TaskState = {
-      status: 'pending',
-      route,
-      terms: termsFor(route, spec),
-      retentionMs: spec.retention === null ? undefined : toMs(spec.retention),
-      webhookRoute: spec.onCompleteUrl ? routeOf(spec.onCompleteUrl) : undefined,
-      ...holdFields(spec, this.keyring),
-      provider: spec.provider ?? undefined,
-      queue: spec.queue ?? undefined,
-      priority: spec.priority === BASE_SPEC.priority ? undefined : spec.priority,
-      // A provider's default queue is not the key's scope, since it may change between a request and its repeat.
-      key:
-        idempotency &&
-        digest(JSON.stringify([isGiven(idempotency.texts, 'queue') ? spec.queue : null, idempotency.key])),
-      fingerprint: idempotency && fingerprintOf(spec, idempotency, this.keyring),
-      retryOf,
-      replay,
-    };
-    const args = {
-      id,
-      state,
-      keepsToken: spec.signal?.taskId ? true : undefined,
-      spec: encodeSpec(encryptSpec(spec, this.keyring)),
-      body,
-      delayMs: delay && toMs(delay),
-      notBefore: delay === undefined ? (spec.delayUntil ?? undefined) : undefined,
-      maxTotalMs: spec.maxTotalTime ? toMs(spec.maxTotalTime) : undefined,
-      maxQueueMs: spec.maxQueueTime ? toMs(spec.maxQueueTime) : undefined,
-    };
-    const shard = this.engine.shards.all[shardOf(id)] as Shard;
+    const { spec, body } = task;
+    const args = createArgs(id, task, this.keyring);
+    const state: TaskState = args.state;
+    if (retryOf) Object.assign(state, { retryOf, replay });
+    const shard = this.engine.shards.of(id);
     const { refused, existing, delayedUntil, heldBy } = (await shard.run('create', args, task)).result;
     if (refused === 'key_taken') return this.repeatOrConflict(existing as string, task, state);
     if (refused === 'not_found' && (await this.engine.commands.restore(retryOf as string))) {
       return this.store(id, task, retryOf, replay);
     }
-    if (refused === 'no_provider') throw unknownProvider(spec.provider as string);
+    if (refused === 'no_provider')
+      throw unknownProvider([spec.provider ?? [], state.providers ?? []].flat().join(' or '));
+    if (refused === 'not_retryable') throw notRetryable((await this.tasks.get(retryOf as string, 'state')).state);
     if (refused) throw REFUSALS[refused]();
     if (existing) return existing === id ? { created: await this.tasks.get(id, 'all') } : { existing };
     // If this fails, the worker does it after the call.

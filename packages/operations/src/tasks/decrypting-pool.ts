@@ -1,6 +1,7 @@
 import { type Keyring, type Logger, occasionally } from '@holdline/core';
 import { decryptSpec, type Reports, type RequestKind, type TaskRecord, type WorkerPool } from '@holdline/engine';
 import { postponement } from './hold-fields.ts';
+import { intercepting } from './intercepting-pool.ts';
 
 const CANNOT_DECRYPT = 'Its credentials cannot be decrypted with HOLDLINE_ENCRYPTION_KEY.';
 const WEBHOOK_PAUSE_MS = 5000;
@@ -19,15 +20,7 @@ export function decrypting<Kind extends RequestKind>(
   logger: Logger,
 ): WorkerPool<Kind> {
   const report = occasionally(logger, `A task is held. ${CANNOT_DECRYPT}`, 10_000, 'error');
-  return {
-    bytes: pool.bytes,
-    get freeBytes(): number {
-      return pool.freeBytes;
-    },
-    reserve: () => pool.reserve(),
-    release: (count) => pool.release(count),
-    vacancy: () => pool.vacancy(),
-    interrupted: (task) => pool.interrupted(task),
+  return intercepting(pool, {
     run(task, bytes, interruption, store) {
       task.spec = decryptSpec(task.spec, keyring);
       if (!task.spec.encrypted) return pool.run(task, bytes, interruption, store);
@@ -35,5 +28,5 @@ export function decrypting<Kind extends RequestKind>(
       pool.release(1);
       return store(HELD[kind](task));
     },
-  };
+  });
 }

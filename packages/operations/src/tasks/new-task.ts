@@ -1,15 +1,17 @@
 // From a create request to a task: the rules that span several fields, the presets and the defaults.
 
-import { invalid, Refusal, toMs } from '@holdline/core';
+import { changeNested, invalid, joinObject, Refusal, toMs } from '@holdline/core';
 import { BlockedError } from '@holdline/delivery';
 import { BASE_SPEC, headerValue, type TaskSpec } from '@holdline/engine';
 import { excerpt, MAX_HOLD, memoize, type PresetName, parseAddress, sampleUrl } from '@holdline/protocol';
 import { DEFAULT_SETTINGS, type TaskFields, type TaskSettings, taskRequest, YEAR } from '@holdline/protocol/schemas';
 import { check } from '../check.ts';
 import type { Context } from '../context.ts';
+import { type Fields, nameIn } from '../follow-ups/nested.ts';
 import { dropUnusedWaitTime, withDefaults } from '../providers/defaults.ts';
 import type { Provider } from '../providers/provider.ts';
-import type { NewTask, ReadyTask } from './create.ts';
+import { type ProviderSet, unknownProvider } from '../providers/providers.ts';
+import type { ReadyTask } from './create.ts';
 import { dropEmptyFields, FORM_TYPE } from './empty-fields.ts';
 import { PRESETS } from './presets.ts';
 import { newSignal } from './token.ts';
@@ -26,6 +28,8 @@ type Texts = JsonObject['texts'];
 export interface RequestHeaders {
   idempotencyKey?: string;
   traceparent?: string;
+  /** For a nested request: the base of its URLs for signals. */
+  publicUrl?: string | null;
   /** In a batch that has a key: what stands in for a key of the task's own, and the task's text. */
   batch?: { key: string; batchItem: string };
 }
@@ -48,6 +52,7 @@ function contradiction(given: TaskFields, payload: string | undefined, willWait:
   if (given.delayUntil && Date.parse(given.delayUntil) > Date.now() + toMs(YEAR)) {
     return 'delayUntil must be at most a year ahead.';
   }
+  if (given.maxDelay !== undefined && !given.replaceKey) return 'maxDelay is for a task that has a replaceKey.';
   return waitProblem(given, payload, willWait);
 }
 
@@ -86,10 +91,15 @@ function applySettings(spec: Record<keyof TaskSettings, unknown>, given: Partial
   }
 }
 
-function checked({ value, texts }: JsonObject): TaskFields {
+export function checked({ value, texts }: JsonObject): TaskFields {
   const given = check(taskRequest, value);
   dropEmptyFields(given, texts);
   return given;
+}
+
+function nest(spec: TaskSpec, texts: Texts, publicUrl: string | null): void {
+  const nested = changeNested(texts.get('next') ?? '{}');
+  if (nested !== '{}') Object.assign(spec, { nested, publicUrl });
 }
 
 /** `own` are the texts of the request itself, by which it is compared with a repeat. */
@@ -105,6 +115,7 @@ function toReadyTask(context: Context, given: TaskFields, texts: Texts, sent: Re
   if (key !== (given.idempotencyKey ?? key))
     throw invalid('idempotencyKey and the Idempotency-Key header differ. Send one.');
 
+  const publicUrl = sent.publicUrl ?? context.publicUrl;
   const spec: TaskSpec = {
     ...defaultSpec(given),
     targetUrl: given.targetUrl,
@@ -117,8 +128,9 @@ function toReadyTask(context: Context, given: TaskFields, texts: Texts, sent: Re
     pollConfig: given.pollConfig ?? null,
     traceparent: sent.traceparent ?? null,
     maxHoldTime: Math.min(preset?.maxHoldTime ?? MAX_HOLD, context.config.maxHold),
-    signal: willWait || given.callbackConfig ? newSignal(context.publicUrl) : null,
+    signal: willWait || given.callbackConfig ? newSignal(publicUrl) : null,
   };
+  if (texts.has('next')) nest(spec, texts, publicUrl);
   applySettings(spec, given);
   spec.maxWaitTime = willWait ? (spec.maxWaitTime ?? DEFAULT_WAIT) : null;
 
@@ -148,11 +160,46 @@ export function toProvidersTask(
   return task;
 }
 
-export function toNewTask(context: Context, request: JsonObject, sent: RequestHeaders): NewTask {
-  const given = checked(request);
+/** It keeps the request's follow-ups, and does not check what spans their fields. */
+export function toTask(
+  context: Context,
+  request: JsonObject,
+  sent: RequestHeaders,
+  providers: ProviderSet,
+  given = checked(request),
+): ReadyTask {
   if (given.provider) {
-    return { provider: given.provider, with: (provider) => toProvidersTask(context, request, sent, provider, given) };
+    const provider = providers.get(given.provider);
+    if (!provider) throw unknownProvider(given.provider);
+    return toProvidersTask(context, request, sent, provider, given);
   }
   if (given.eventConfig) throw invalid('eventConfig needs a provider, whose events the task waits for.');
   return toReadyTask(context, given, request.texts, sent);
+}
+
+/** For a follow-up, or a schedule's task. Its own follow-ups are judged when their time comes. */
+export function toNestedTask(
+  context: Context,
+  fields: Fields,
+  sent: RequestHeaders,
+  providers: ProviderSet,
+): ReadyTask {
+  const texts = new Map(fields);
+  texts.delete('fill');
+  const value = JSON.parse(joinObject([...texts].filter(([name]) => name !== 'next')));
+  return toTask(context, { value, texts }, sent, providers);
+}
+
+/** For a nested request that is no longer valid: enough of it to show that it failed, and to go on from there. */
+export function bareTask(fields: Fields, { publicUrl = null }: RequestHeaders): ReadyTask {
+  const metadata = fields.get('metadata');
+  const spec: TaskSpec = {
+    ...DEFAULT_SPEC,
+    targetUrl: nameIn(fields, 'targetUrl')?.trim() as string,
+    onCompleteUrl: nameIn(fields, 'onCompleteUrl')?.trim() ?? null,
+    group: nameIn(fields, 'group') ?? null,
+    metadata: metadata?.[0] === '{' ? metadata : null,
+  };
+  nest(spec, fields, publicUrl);
+  return { spec };
 }

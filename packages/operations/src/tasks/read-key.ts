@@ -14,7 +14,11 @@ export function withSecretsHidden(task: TaskRecord): TaskRecord {
   const { spec, state, body } = task;
   const hidden: TaskRecord = {
     ...task,
-    spec: { ...spec, metadata: spec.metadata && hideInJson(spec.metadata) },
+    spec: {
+      ...spec,
+      metadata: spec.metadata && hideInJson(spec.metadata),
+      nested: spec.nested && hideInJson(spec.nested),
+    },
     state: hideInState(state),
     body: body && (spec.content === 'body' ? hideInText(body) : hideInJson(body)),
   };

@@ -79,14 +79,15 @@ export class TaskReads {
     return retry ? this.holderOfToken(retry) : id;
   }
 
-  /** The whole task once `isDone` says so, or as it is after so many seconds or when the process stops. */
+  /** The whole task once `isDone` says so and any follow-up is made, or as it is after so many seconds or when the process stops. */
   async wait(
     id: string,
     seconds: number,
     isDone: (state: TaskState) => boolean,
     scope?: ReadScope,
   ): Promise<TaskRecord> {
-    if (seconds > 0) await this.engine.reader.watch(id, toMs(seconds), isDone, this.stopping, scope);
+    const isShowable = (state: TaskState): boolean => isDone(state) && !state.owesFollowUp;
+    if (seconds > 0) await this.engine.reader.watch(id, toMs(seconds), isShowable, this.stopping, scope);
     return this.get(id, 'all', scope);
   }
 

@@ -2,6 +2,7 @@
 // that differ are worked out from the stored task, and only for a refusal.
 import { hash } from 'node:crypto';
 import {
+  changeNested,
   isCredentialHeader,
   joinObject,
   type Keyring,
@@ -44,11 +45,16 @@ function requestText(texts: Iterable<[string, string]>): string {
 
 /** The fields that can hold credentials, as JSON, each URL put through `url` and each header through `counts`. */
 function fieldsWithCredentials(
-  { targetUrl, onCompleteUrl, headers, pollConfig }: TaskSpec,
+  { targetUrl, onCompleteUrl, headers, pollConfig, nested }: TaskSpec,
   url = withoutUrlCredentials,
   counts = (name: string): boolean => !isCredentialHeader(name),
 ): [string, string][] {
-  const counted = Object.entries(headers ?? {}).filter(([name]) => counts(name));
+  const counted = (all: TaskSpec['headers']): [string, string][] =>
+    sortedFields(
+      Object.entries(all ?? {}).flatMap(([name, value]): [string, string][] =>
+        counts(name) ? [[name.toLowerCase(), value]] : [],
+      ),
+    );
   const poll = pollConfig && {
     ...pollConfig,
     urlTemplate: url(pollConfig.urlTemplate),
@@ -57,8 +63,9 @@ function fieldsWithCredentials(
   return [
     ['targetUrl', JSON.stringify(url(targetUrl))],
     ['onCompleteUrl', JSON.stringify(onCompleteUrl && url(onCompleteUrl))],
-    ['headers', JSON.stringify(sortedFields(counted.map(([name, value]) => [name.toLowerCase(), value])))],
+    ['headers', JSON.stringify(counted(headers))],
     ['pollConfig', JSON.stringify(poll)],
+    ['next', nested ? changeNested(nested, { url, headers: (all) => Object.fromEntries(counted(all)) }) : '{}'],
   ];
 }
 

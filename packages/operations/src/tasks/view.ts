@@ -1,11 +1,12 @@
 // A task as JSON text for callers. Text, because the payload, the metadata and results go in as they were written.
 
-import { redactRequestHeaders, redactUrl, withField } from '@holdline/core';
+import { redactNested, redactRequestHeaders, redactUrl, withField } from '@holdline/core';
 import { type AttemptState, createdAt, outgoingKeyOf, redactPollConfig, type TaskRecord } from '@holdline/engine';
 import { type Attempt, isEnding, memoize, type SignalledTask, type Task } from '@holdline/protocol';
 import { DEFAULT_SETTINGS, type TaskSettings } from '@holdline/protocol/schemas';
 
-type TextFields = 'headers' | 'payload' | 'body' | 'metadata' | 'result' | 'response' | 'lateSignal' | 'progress';
+type TextFields =
+  'headers' | 'next' | 'payload' | 'body' | 'metadata' | 'result' | 'response' | 'lateSignal' | 'progress';
 
 /** A task has several times, mostly of the last few seconds, and formatting a date is slow. */
 const isoSecond = memoize((second: number) => new Date(second * 1000).toISOString().slice(0, -'000Z'.length));
@@ -50,6 +51,10 @@ function plainFields({ id, spec, state }: TaskRecord): Omit<Task, TextFields | k
     outgoingKey: outgoingKeyOf(id, spec),
     retryOf: state.retryOf ?? null,
     retriedAs: state.retriedAs ?? null,
+    nextTask: state.nextTask ?? null,
+    previousTask: spec.previousTask,
+    replacedBy: state.replacedBy ?? null,
+    schedule: spec.schedule && { name: spec.schedule.name, at: iso(spec.schedule.at) },
     webhook: webhook ? { status: webhook.status, attempts: webhook.attempts, error: webhook.error ?? null } : null,
     createdAt: iso(createdAt(id)),
     startedAt: isoOrNull(attempts[0]?.at),
@@ -95,7 +100,7 @@ function progressOf({ state: { progressAt }, progress }: TaskRecord): string {
   return progressAt && progress ? `{"value":${progress},"at":"${iso(progressAt)}"}` : 'null';
 }
 
-/** All but the request's headers and body, and without the closing brace. */
+/** All but the request's headers, body and follow-ups, and without the closing brace. */
 function opening(task: TaskRecord): string {
   const { spec, result = 'null', response = 'null' } = task;
   const plain = withSettings(plainFields(task), spec);
@@ -105,9 +110,10 @@ function opening(task: TaskRecord): string {
 export function taskJson(task: TaskRecord): string {
   const { spec, body } = task;
   const headers = JSON.stringify(redactRequestHeaders(spec.headers));
-  if (task.isBodyOmitted) return `${opening(task)},"headers":${headers}}`;
+  const request = `${opening(task)},"next":${spec.nested && redactNested(spec.nested)},"headers":${headers}`;
+  if (task.isBodyOmitted) return `${request}}`;
   const content = spec.content === 'body' ? `"body":${JSON.stringify(body)}` : `"payload":${body ?? 'null'}`;
-  return `${opening(task)},"headers":${headers},${content}}`;
+  return `${request},${content}}`;
 }
 
 export function webhookJson(task: TaskRecord): string {

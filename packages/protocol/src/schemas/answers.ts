@@ -1,11 +1,11 @@
 // The shapes of answers. Nothing is parsed by them: they give the OpenAPI document and the wire types.
 import { z } from 'zod';
 import { LEFT_OUT_REASONS } from '../cause.ts';
-import { DESTINATION_STATES, HELD_BY } from '../constants.ts';
+import { CATCH_UPS, DESTINATION_STATES, HELD_BY, OVERLAPS, SKIP_REASONS } from '../constants.ts';
 import { ENDINGS, OUTCOMES, STATUSES } from '../status.ts';
 import { providerShape } from './providers.ts';
 import { pollConfig } from './rules.ts';
-import { shownSettings } from './task-request.ts';
+import { next, shownSettings, taskRequest } from './task-request.ts';
 
 const time = z.iso.datetime();
 const count = z.int().min(0);
@@ -95,6 +95,15 @@ export const task = z
     outgoingKey: z.string().describe('The `Idempotency-Key` that the target is sent, unless `headers` has one'),
     retryOf: z.string().nullable(),
     retriedAs: z.string().nullable(),
+    next: next.nullable().optional().describe('With credentials redacted. Absent in a webhook'),
+    nextTask: z.string().nullable().describe('The follow-up that its ending made'),
+    previousTask: z.string().nullable().describe('The task that it follows'),
+    replacedBy: z.string().nullable().describe('The task that cancelled it by its `replaceKey`'),
+    schedule: z
+      .object({ name: z.string(), at: time })
+      .meta({ id: 'TaskSchedule' })
+      .nullable()
+      .describe('The schedule that it is a run of, and the instant that it is for'),
     webhook: webhookState.nullable(),
     nextAttemptAt: time.nullable(),
     resultOmitted: z
@@ -160,6 +169,60 @@ export const queuePage = z.object({ queues: z.array(queue), nextCursor: z.string
   id: 'QueuePage',
   description: 'Up to 1,000 queues, by name; pass `nextCursor` as `?cursor=` for the next ones',
 });
+
+const scheduleRun = z
+  .object({
+    at: time.describe('The instant that it is for'),
+    until: time.nullable().describe('If several in a row were missed, the last of them'),
+    task: z.string().nullable().describe('The id of its task, unless it was skipped'),
+    skipped: z.enum(SKIP_REASONS).nullable().describe('Why no task was made'),
+  })
+  .meta({ id: 'ScheduleRun' });
+
+const schedule = z
+  .object({
+    name: z.string(),
+    cron: z.string(),
+    description: z.string().describe('The cron in words'),
+    timezone: z.string(),
+    overlap: z.enum(OVERLAPS),
+    catchUp: z.enum(CATCH_UPS),
+    jitter: z.number(),
+    paused: z.boolean(),
+    task: taskRequest,
+    nextRuns: z.array(time).describe('The next five instants, also while it is paused'),
+    lastRuns: z.array(scheduleRun).describe('The last ten, newest first'),
+    createdAt: time,
+    updatedAt: time,
+  })
+  .meta({ id: 'Schedule', description: 'The credentials in its `task` read `[redacted]`' });
+
+export const scheduleAnswer = z.object({ schedule });
+export const schedulePage = z.object({ schedules: z.array(schedule), nextCursor: z.string().nullable() }).meta({
+  id: 'SchedulePage',
+  description: 'Up to 100 schedules, by name; pass `nextCursor` as `?cursor=` for the next ones',
+});
+
+const group = z
+  .object({
+    name: z.string(),
+    total: count.describe('Its tasks and their follow-ups, ended or not'),
+    completed: count,
+    failed: count,
+    timeout: count,
+    cancelled: count,
+    closed: z.boolean(),
+  })
+  .meta({ id: 'Group' });
+
+export const groupAnswer = z.object({ group });
+export const groupPage = z.object({ groups: z.array(group), nextCursor: z.string().nullable() }).meta({
+  id: 'GroupPage',
+  description: 'Up to 100 groups, by name; pass `nextCursor` as `?cursor=` for the next ones',
+});
+export const groupEvent = z
+  .object({ event: z.literal('group.ended'), group })
+  .meta({ id: 'GroupEvent', description: "What is sent to a closed group's `onCompleteUrl`" });
 
 const destination = z
   .object({

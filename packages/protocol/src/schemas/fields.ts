@@ -108,6 +108,11 @@ export const time = z.preprocess(
     .meta({ tsType: 'string | Date' }),
 );
 
+/** A bare date is that day in UTC. */
+export function bound(clock: string): z.ZodType<string> {
+  return z.preprocess((value) => (/^\d{4}-\d\d-\d\d$/.test(String(value)) ? `${value}T${clock}Z` : value), time);
+}
+
 function nearest(name: string, known: string[]): string {
   const given = name.slice(0, 100).toLowerCase();
   const alias = ALIASES.get(given.replace(/[_-]/g, ''));

@@ -9,7 +9,7 @@ const VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
 /** People paste these along with the rest. They describe a connection or a message that only we can know. */
 const OURS_TO_SET = new Set([
   ...['connection', 'content-length', 'expect', 'keep-alive', 'te', 'trailer', 'transfer-encoding', 'upgrade'],
-  ...['holdline-attempt', 'holdline-signal-url', 'holdline-task-id', ...SIGNATURE_HEADERS],
+  ...['holdline-attempt', 'holdline-scheduled-at', 'holdline-signal-url', 'holdline-task-id', ...SIGNATURE_HEADERS],
 ]);
 
 /** Drops nulls, writes numbers and booleans as text, and keeps the last of names that differ only in letter case. */

@@ -2,19 +2,16 @@
 import { z } from 'zod';
 import { MAX_PAGE_SIZE, MAX_SEARCHABLE_FIELDS, MAX_SEARCHABLE_LENGTH, MAX_WAIT } from '../constants.ts';
 import { STATUSES } from '../status.ts';
-import { expected, fields, seconds, text, time, whole, word } from './fields.ts';
+import { bound, expected, fields, seconds, text, whole, word } from './fields.ts';
+import { groupName } from './groups.ts';
 import { queueName } from './queues.ts';
-import { idempotencyKey } from './task-request.ts';
+import { scheduleName } from './schedules.ts';
+import { idempotencyKey, replaceKey } from './task-request.ts';
 
 const MAX_OFFSET = 10_000;
 const MAX_CURSOR_LENGTH = 100;
 
 export const waitQuery = fields({ wait: seconds(MAX_WAIT, { orZero: true }).optional() });
-
-/** A bare date is that day in UTC. */
-export function bound(clock: string): z.ZodType<string> {
-  return z.preprocess((value) => (/^\d{4}-\d\d-\d\d$/.test(String(value)) ? `${value}T${clock}Z` : value), time);
-}
 
 /** A number that JSON.parse may have rounded would find another's tasks. */
 function isSearchable(value: unknown): boolean {
@@ -65,6 +62,9 @@ export const filter = {
   webhook: word(['pending', 'delivered', 'failed']).optional(),
   metadata: metadataFilter.optional(),
   idempotencyKey: idempotencyKey.optional(),
+  replaceKey: replaceKey.optional(),
+  group: groupName.optional(),
+  schedule: scheduleName.optional().describe('The schedule that the task is a run of'),
   q: text(512).optional().describe("A task's id, its idempotency key, or the value of any field of its metadata"),
 };
 

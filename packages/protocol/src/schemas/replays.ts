@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { CAUSES, causeNamed } from '../cause.ts';
 import { REPLAY_RATE } from '../constants.ts';
-import { expected, fields, flag, toNumber, word } from './fields.ts';
-import { bound, filter } from './queries.ts';
+import { bound, expected, fields, flag, toNumber, word } from './fields.ts';
+import { filter } from './queries.ts';
 import { retryChanges } from './requests.ts';
 
 const failed = {

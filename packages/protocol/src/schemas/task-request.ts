@@ -1,13 +1,16 @@
 // The request that creates a task. A field that is declared with `setting` needs no other code to be stored and shown.
 import { z } from 'zod';
-import { BACKOFFS, MAX_HOLD, MAX_RESULT_BYTES, METHODS, PRESET_NAMES } from '../constants.ts';
+import { BACKOFFS, type FOLLOWED_ENDINGS, MAX_HOLD, MAX_RESULT_BYTES, METHODS, PRESET_NAMES } from '../constants.ts';
 import { expected, fields, flag, HOUR, seconds, text, time, url, whole, word, YEAR } from './fields.ts';
+import { fill, followUpUrl } from './follow-ups.ts';
+import { groupName } from './groups.ts';
 import { headers } from './headers.ts';
 import { queueName } from './queues.ts';
 import { callbackConfig, eventConfig, pollConfig, responseConfig } from './rules.ts';
 import { EMPTY_LIST, type SettingsOf, setting, settingsOf } from './setting.ts';
 
 export const idempotencyKey = text(512);
+export const replaceKey = text(512);
 export const delay = seconds(YEAR, { orZero: true }).optional().describe('Seconds to hold the new task back');
 
 const MAX_RETENTION = 20 * YEAR;
@@ -27,7 +30,8 @@ const jsonObject = z
   })
   .meta({ type: 'object', tsType: 'Record<string, unknown>' });
 
-const shape = {
+/** All but `next`, which has these in it. */
+const ownShape = {
   targetUrl: url,
   provider: setting(providerName, null, 'The provider whose credentials and defaults the task gets'),
   method: setting(word(METHODS).meta({ id: 'Method' }), 'POST', 'A GET sends no body'),
@@ -85,6 +89,39 @@ const shape = {
   pollConfig: pollConfig.optional(),
   callbackConfig: setting(callbackConfig, null, "How to read the provider's callback"),
   eventConfig: setting(eventConfig, null, "Which of the provider's events the task waits for, and how to read them"),
+  replaceKey: setting(replaceKey, null, 'The create cancels the task with this key that has not started'),
+  maxDelay: setting(
+    seconds(YEAR, { orZero: true }),
+    null,
+    'With `replaceKey`: the task is due at most so many seconds after the first of those that it replaces was created',
+  ),
+  group: setting(groupName, null, 'The group that counts the task and its follow-ups'),
+};
+
+/** A follow-up as it is checked. */
+export type FollowUpFields = z.output<z.ZodObject<typeof ownShape>> & {
+  fill?: Record<string, string>;
+  next?: NextFields;
+};
+export type NextFields = { [Ending in (typeof FOLLOWED_ENDINGS)[number]]?: FollowUpFields };
+
+const laterFollowUp: z.ZodType<FollowUpFields | undefined> = z.lazy(() => followUp).optional();
+export const next: z.ZodType<NextFields> = fields({
+  completed: laterFollowUp,
+  failed: laterFollowUp,
+  timeout: laterFollowUp,
+}).meta({ id: 'Next', description: 'The task to create on each ending' });
+
+const followUp: z.ZodType<FollowUpFields> = fields({
+  ...ownShape,
+  targetUrl: followUpUrl,
+  fill: fill.optional(),
+  next: next.optional(),
+}).meta({ id: 'FollowUp', description: 'A task request. It inherits `metadata` and `group` from the previous task' });
+
+const shape = {
+  ...ownShape,
+  next: next.optional(),
   idempotencyKey: idempotencyKey
     .optional()
     .describe('The same as the `Idempotency-Key` header, which a batch cannot use'),
@@ -93,7 +130,15 @@ const shape = {
 export const taskRequest = fields(shape).meta({ id: 'TaskRequest', description: 'Every duration is in seconds' });
 
 /** The fields that a provider has no default for. */
-export const NOT_DEFAULTS = ['targetUrl', 'provider', 'headers', 'idempotencyKey'] as const;
+export const NOT_DEFAULTS = [
+  'targetUrl',
+  'provider',
+  'headers',
+  'idempotencyKey',
+  'replaceKey',
+  'maxDelay',
+  'next',
+] as const;
 
 const isDefault = ([name]: [string, unknown]): boolean => !NOT_DEFAULTS.some((each) => each === name);
 export const taskDefaults = fields(

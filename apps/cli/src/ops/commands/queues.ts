@@ -1,16 +1,10 @@
 import type { Command } from 'commander';
-import { lazily } from './action.ts';
-import { jsonOption } from './options.ts';
+import { subcommands } from './action.ts';
 import { rateLimit, wholeNumber } from './values.ts';
 
 export function addQueueCommands(program: Command): void {
   const queues = program.command('queues').description('inspect, limit and pause named queues');
-  const add = (usage: string, description: string, action: keyof typeof import('../queues.ts')): Command =>
-    queues
-      .command(usage, { isDefault: usage === 'list' })
-      .description(description)
-      .addOption(jsonOption())
-      .action(lazily(async () => (await import('../queues.ts'))[action]));
+  const add = subcommands(queues, () => import('../queues.ts'));
 
   add('list', 'list the queues that have tasks, settings or a pause', 'listQueues');
   add('get <name>', 'show a queue', 'getQueue');

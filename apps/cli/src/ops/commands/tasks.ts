@@ -64,6 +64,14 @@ function addCreate(tasks: Command): void {
     .option('--retention <duration>', 'how long to keep it after its ending', seconds)
     .option('--metadata <json>', 'an object of your own, returned with the task')
     .option('--idempotency-key <key>', 'a repeat with the same key gives the same task')
+    .option('--replace-key <key>', 'cancel the task with this key that has not started')
+    .option(
+      '--max-delay <duration>',
+      'with --replace-key, start this long after the first of a burst at the latest',
+      seconds,
+    )
+    .option('--group <name>', 'count it in this group')
+    .option('--next <json>', 'the task to create on each ending: {"completed": ..., "failed": ..., "timeout": ...}')
     .option('-w, --wait', 'stay until it has ended or waits for a signal; exit 1 if it ends badly')
     .addOption(jsonOption())
     .addHelpText('after', CREATE_HELP)

@@ -3,7 +3,7 @@ import type { TaskRequest } from '@holdline/client';
 import { CommandError } from '../command-error.ts';
 import { isObject, oneLine, parseExactly } from '../exact-json.ts';
 import { withHeaders } from '../headers.ts';
-import { findRedaction, isExportedTask, requestOfExported } from './exported.ts';
+import { findRedaction, isDone, isExportedTask, isUncalled, requestOfExported } from './exported.ts';
 import type { FileRecord } from './records.ts';
 
 export interface ReadOptions {
@@ -36,7 +36,9 @@ export function requestReader({ header, label = '', includeDone }: ReadOptions):
     if (Array.isArray(fields.tasks)) return { error: 'Give the array by itself, with no {"tasks": ...} around it.' };
 
     const exported = isExportedTask(fields) ? fields : undefined;
-    if (!includeDone && (exported?.status === 'completed' || exported?.retriedAs)) return { alreadyDone: true };
+    if (!includeDone && exported && isDone(exported)) return { alreadyDone: true };
+    if (exported && isUncalled(exported))
+      return { error: `The follow-up could not be put together. ${exported.error}` };
     const request = withHeaders(exported ? requestOfExported(exported) : fields, header);
     const error = findRedaction(request);
     if (error) return { error };

@@ -22,6 +22,13 @@ export function time(iso: string): string {
   return iso.replace(/\.\d+Z$/, 'Z');
 }
 
+/** As the clocks of a zone show it: `Sun 2030-03-31 03:00:00 +02:00`. */
+export function timeIn(zone: string, iso: string): string {
+  const local = Temporal.Instant.from(iso).toZonedDateTimeISO(zone);
+  const weekday = local.toLocaleString('en-US', { weekday: 'short' });
+  return `${weekday} ${local.toPlainDate()} ${local.toPlainTime().toString({ smallestUnit: 'second' })} ${local.offset}`;
+}
+
 export function shortened(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
 }

@@ -9,11 +9,12 @@ import { jsonOption, textOption } from '../read-text.ts';
 import { printTask } from './view.ts';
 
 /** The other options bear the names of the request's fields. */
-interface CreateOptions extends OutputOptions, Omit<TaskRequest, 'targetUrl' | 'payload' | 'metadata'> {
+interface CreateOptions extends OutputOptions, Omit<TaskRequest, 'targetUrl' | 'payload' | 'metadata' | 'next'> {
   file?: string;
   header?: Record<string, string>;
   payload?: string;
   metadata?: string;
+  next?: string;
   wait?: boolean;
 }
 
@@ -27,7 +28,7 @@ export async function createTask(url: string | undefined, options: CreateOptions
 }
 
 async function requestOf(url: string | undefined, options: CreateOptions): Promise<TaskRequest> {
-  const { json, wait, file, header, payload, body, metadata, ...fields } = options;
+  const { json, wait, file, header, payload, body, metadata, next, ...fields } = options;
   if (!url && !file) throw new CommandError('Give the URL to call, or a task with --file.');
   const saved = await jsonOption('--file', file && `@${file}`);
   const base = saved ? parseExactly(saved.text) : {};
@@ -39,6 +40,7 @@ async function requestOf(url: string | undefined, options: CreateOptions): Promi
     payload: (await jsonOption('--payload', payload)) ?? base.payload,
     body: body === undefined ? base.body : await textOption(body),
     metadata: (await jsonOption('--metadata', metadata)) ?? base.metadata,
+    next: (await jsonOption('--next', next)) ?? base.next,
   };
   return withHeaders(request, header) as unknown as TaskRequest;
 }

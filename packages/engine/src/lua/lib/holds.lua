@@ -169,7 +169,7 @@ local function keepsUntil(hold, route, task, request)
   if not (health and Health.isHolding(health)) then
     return nil
   elseif scope == 'pause' then
-    return not task.isMessage and math.huge or nil
+    return task.purpose ~= 'alert' and math.huge or nil
   elseif (scope ~= 'rate' and request.probes) or (scope == 'origin' and Health.indexOfWorking(health, route.url)) then
     return nil
   end

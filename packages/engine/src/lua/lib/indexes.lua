@@ -3,6 +3,7 @@
 --   STATUS            the ids of each status
 --   webhook:STATUS    those whose webhook has that status
 --   in-history:STATUS those that the history counts too
+--   messages          the messages that have a spec, for when credentials are encrypted again
 --   terms             each of a task's terms, followed by its id
 local Batch = require('lib.batch')
 local Transaction = require('lib.transaction')
@@ -66,6 +67,9 @@ end
 ---@return IndexName | false webhook
 ---@return IndexName? inHistory
 function Indexes.namesFor(task)
+  if task.purpose then
+    return (task.purpose == 'schedule' or task.purpose == 'groupEnded') and 'messages', false
+  end
   return not task.isErased and task.status,
     task.webhook ~= nil and OF_WEBHOOKS[task.webhook.status],
     task.isInHistory and 'in-history:' .. task.status or nil

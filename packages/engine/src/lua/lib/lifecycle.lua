@@ -16,6 +16,13 @@ local DEADLINE_ERRORS = {
   polling = 'The provider did not finish within pollConfig.maxDuration.',
 }
 
+--- A webhook waits for the task's follow-up, so that it can show `nextTask`, but no longer than this.
+local FOLLOW_UP_PATIENCE_MS = 2000
+--- Whoever erases the last task of a group can still read its counts for this long.
+local ERASED_REVIEW_MS = 5000
+--- A timer that fires within this of its time shows that a worker was running then.
+local ON_TIME_MS = 1000
+
 --- Retention starts anew when the task next settles.
 ---@param task Task
 local function unsettle(task)
@@ -27,12 +34,17 @@ end
 
 --- Starts a new round of the task's webhook.
 ---@param task Task
-function Lifecycle.oweWebhook(task)
+---@param dueAt number? By default, now.
+function Lifecycle.oweWebhook(task, dueAt)
   Requests.leave('webhook', task)
   local round = task.webhook and task.webhook.round + 1 or 1
   task.webhook = { status = 'pending', attempts = 0, round = round, since = Batch.now }
   unsettle(task)
-  Requests.enter('webhook', task)
+  if dueAt and dueAt > Batch.now then
+    task.webhook.dueAt = dueAt
+  else
+    Requests.enter('webhook', task)
+  end
 end
 
 --- Gives up all that the task has for its calls: its request and its turn.
@@ -53,11 +65,23 @@ function Lifecycle.finish(task, status, error)
   if not Status.isCallInFlight(task) then
     Lifecycle.release(task)
   end
-  if task.webhookRoute then
-    Lifecycle.oweWebhook(task)
+  if task.followUps and task.followUps[status] ~= nil then
+    require('lib.follow_ups').owe(task, task.followUps[status])
   end
-  if task.provider then
-    require('lib.providers').countTasks(task.provider, -1)
+  if task.webhookRoute then
+    Lifecycle.oweWebhook(task, task.owesFollowUp and Batch.now + FOLLOW_UP_PATIENCE_MS or nil)
+  end
+  if task.provider or task.providers then
+    require('lib.providers').countFor(task, -1)
+  end
+  if task.followUps then
+    task.followUps, task.providers = nil, nil
+  end
+  if task.group then
+    require('lib.groups').count(task.group, -1, status)
+  end
+  if task.replaceKey then
+    require('lib.replacement').release(task)
   end
   if task.replay then
     require('lib.replays').countEnding(task)
@@ -86,7 +110,10 @@ end
 ---@param task Task
 function Lifecycle.erase(task)
   Requests.leave('webhook', task)
-  task.webhook, task.webhookRoute, task.isErased = nil, nil, true
+  task.webhook, task.webhookRoute, task.owesFollowUp, task.isErased = nil, nil, nil, true
+  if task.group then
+    require('lib.groups').review(task.group, ERASED_REVIEW_MS)
+  end
   if not task.endedAt then
     Lifecycle.abort(task, 'cancelled', 'The task was deleted.')
   elseif task.callRequest then
@@ -136,6 +163,9 @@ function Lifecycle.advance(task)
   end
   local webhook = task.webhook
   if webhook and webhook.dueAt and webhook.dueAt <= Batch.now then
+    if task.schedule and Batch.now - webhook.dueAt <= ON_TIME_MS then
+      task.schedule.attendedAt = Batch.now
+    end
     webhook.dueAt = nil
     Requests.enter('webhook', task)
   end

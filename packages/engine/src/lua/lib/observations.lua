@@ -77,7 +77,7 @@ function Observations.add(route, task, request, report)
   local sign, kind = report.sign, route.kind
   local routeHold = Holds.open(route.url .. ' route ' .. kind)
   local originHold = Holds.open(route.origin.url .. ' origin ' .. kind)
-  if sign ~= 'inconclusive' and not task.isMessage then
+  if sign ~= 'inconclusive' and task.purpose ~= 'alert' then
     local seen = observation(task.id, sign)
     seen.startedAt, seen.retryAfterMs = request.startedAt or 0, report.retryAfterMs
     seen.durationMs, seen.recentAnswers = report.durationMs, report.recentAnswers

@@ -23,18 +23,31 @@ local function closedKey(name)
   return Batch.prefix .. 'provider-closed:' .. name
 end
 
---- How many unended tasks name the provider.
+--- How many unended tasks and schedules name the provider.
 ---@param name string
 ---@return number
 function Providers.taskCount(name)
   return tonumber(taskCounts:get(name)) or 0
 end
 
----@param name string
+--- Each once: the task's own provider, and those of its nested requests.
+---@param task { provider?: string, providers?: string[] }
+---@return string[]
+local function namedBy(task)
+  local names = { task.provider }
+  for _, name in ipairs(task.providers or {}) do
+    names[#names + 1] = name ~= task.provider and name or nil
+  end
+  return names
+end
+
+---@param task TaskState
 ---@param change number
-function Providers.countTasks(name, change)
-  local count = Providers.taskCount(name) + change
-  taskCounts:set(name, count > 0 and tostring(count) or nil)
+function Providers.countFor(task, change)
+  for _, name in ipairs(namedBy(task)) do
+    local count = Providers.taskCount(name) + change
+    taskCounts:set(name, count > 0 and tostring(count) or nil)
+  end
 end
 
 --- Whether the provider is being deleted, or just was.
@@ -45,6 +58,17 @@ function Providers.isClosed(name)
     closed[name] = redis.call('EXISTS', closedKey(name)) == 1
   end
   return closed[name]
+end
+
+---@param task { provider?: string, providers?: string[] }
+---@return boolean
+function Providers.isAnyClosed(task)
+  for _, name in ipairs(namedBy(task)) do
+    if Providers.isClosed(name) then
+      return true
+    end
+  end
+  return false
 end
 
 ---@param name string

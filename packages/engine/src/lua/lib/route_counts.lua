@@ -13,7 +13,7 @@ local counts = Hash.open(Batch.prefix .. 'route-counts')
 ---@return string | false
 function RouteCounts.nameFor(task)
   local request, webhook = task.webhookRequest or task.callRequest, task.webhook
-  if task.isMessage then
+  if task.purpose and task.purpose ~= 'groupEnded' then
     return false
   elseif request and request.place == 'hold' then
     return 'held ' .. (webhook and task.webhookRoute or task.pollRoute or task.route)

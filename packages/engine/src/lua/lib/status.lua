@@ -33,6 +33,12 @@ function Status.owesWebhook(task)
   return task.webhook ~= nil and task.webhook.status == 'pending'
 end
 
+---@param task Task
+---@return boolean
+function Status.owesAnything(task)
+  return task.owesFollowUp or Status.owesWebhook(task)
+end
+
 --- The next moment at which time alone changes the task.
 ---@param task Task
 ---@return number?

@@ -220,6 +220,13 @@ function Tasks.savedState(id)
   return entry and entry.saved or nil
 end
 
+---@param task Task
+function Tasks.tellWatchers(task)
+  if task.watchedUntil and task.watchedUntil > Batch.now then
+    Transaction.publish('changed', task.id)
+  end
+end
+
 --- The tasks of a queue share a group of timers, which keeps their order.
 ---@param task Task
 ---@param timer Timer
@@ -277,8 +284,8 @@ local function updateIndexes(entry, status, webhook, inHistory)
     if not (entry.status and status) then
       Indexes.setTerms(task, status ~= false)
     end
-    if task.watchedUntil and task.watchedUntil > Batch.now then
-      Transaction.publish('changed', task.id)
+    if task.watchedUntil then
+      Tasks.tellWatchers(task)
     end
   end
   if entry.webhook ~= webhook then
@@ -319,24 +326,20 @@ local function toTombstone(entry)
   }
 end
 
---- A message is in no index, and is dropped as soon as it has been sent.
 ---@param id string
 local function save(id)
   local entry = entries[id]
   local task = entry.task
-  if entry.change == 'dropped' then
+  updateTimer(task)
+  if entry.change == 'dropped' or (task.purpose and not (task.isKept or Status.owesWebhook(task))) then
     updateIndexes(entry, false, false)
     return Transaction.write('UNLINK', entry.key)
-  elseif not task.isMessage then
-    updateIndexes(entry, Indexes.namesFor(task))
-    if task.endedAt and not (task.settledAt or task.callRequest or Status.owesWebhook(task)) then
-      task.settledAt = Batch.now
-      Retention.add(task)
-    end
-  elseif not Status.owesWebhook(task) then
-    return Transaction.write('UNLINK', entry.key)
   end
-  updateTimer(task)
+  updateIndexes(entry, Indexes.namesFor(task))
+  if task.endedAt and not (task.settledAt or task.callRequest or task.purpose or Status.owesAnything(task)) then
+    task.settledAt = Batch.now
+    Retention.add(task)
+  end
   -- The id is in the key.
   task.id = nil
   entry.saved = cjson.encode(task.isErased and toTombstone(entry) or task)

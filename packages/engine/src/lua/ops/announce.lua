@@ -1,11 +1,9 @@
 local Announcements = require('lib.announcements')
 local Batch = require('lib.batch')
 local Lifecycle = require('lib.lifecycle')
+local Messages = require('lib.messages')
 local Status = require('lib.status')
 local Tasks = require('lib.tasks')
-
---- Stands in for the alert URL, which is a secret and is never stored.
-local ROUTE = 'alert://holdline/'
 
 ---@param args AnnounceArgs
 ---@return AnnounceResult
@@ -24,14 +22,7 @@ return function(args)
 
   Announcements.set(origin, { url = alert.url, since = alert.since, isOver = isOver or nil, message = args.id })
   if args.body then
-    local message = Tasks.add(args.id, {
-      status = 'completed',
-      endedAt = Batch.now,
-      isMessage = true,
-      route = ROUTE,
-      webhookRoute = ROUTE,
-      maxHoldMs = 0,
-    })
+    local message = Messages.open(args.id, 'alert')
     Tasks.setText(message, 'result', Batch.text(args.body))
     Lifecycle.oweWebhook(message)
   end

@@ -33,6 +33,9 @@ function start.webhook(task, request, args)
     return false
   end
   task.webhook.attempts = task.webhook.attempts + 1
+  if task.schedule then
+    task.schedule.claimedAt = Batch.now
+  end
   return true
 end
 

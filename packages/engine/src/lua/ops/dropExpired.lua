@@ -17,6 +17,9 @@ return function(args)
       else
         Tasks.drop(task)
         Tasks.freeKey(task.key, task.id)
+        if task.group then
+          require('lib.groups').review(task.group, 0)
+        end
       end
     end
   end
