@@ -7,6 +7,7 @@ import { measureInterfaces } from './scenarios/interfaces.ts';
 import { measureIsolation, measureOpenCalls } from './scenarios/isolation.ts';
 import { compareLatency, compareThroughput } from './scenarios/peers.ts';
 import { measureReplicas } from './scenarios/replicas.ts';
+import { measureSequence } from './scenarios/sequence.ts';
 import { measureCost, measureGrowth } from './scenarios/size.ts';
 
 const SCENARIOS: Record<string, (options: { chart?: string; only?: string }) => Promise<void>> = {
@@ -19,6 +20,7 @@ const SCENARIOS: Record<string, (options: { chart?: string; only?: string }) => 
   cost: measureCost,
   growth: measureGrowth,
   interfaces: measureInterfaces,
+  sequence: measureSequence,
   search: measureSearch,
   'move-throughput': measureMoveThroughput,
   'move-latency': measureMoveLatency,

@@ -10,6 +10,8 @@ export interface Kind {
   endings: Ending[];
   /** It has so few attempts that only a hold takes it through a provider's trouble. */
   hasDefaultRetries?: true;
+  /** It is in a group with the tasks that are made at about the same time. */
+  isGrouped?: true;
   /** Its payload and its answer are about this large. */
   bytes?: Record<'payload' | 'answer', number>;
   /** Its fields in the create request. */
@@ -20,6 +22,8 @@ export interface Kind {
   act?(entry: Entry, caller: Caller): Promise<void>;
 }
 
+/** Quick at first, yet together long enough for a task that is alone on its route, and so not held, to outlast a trouble. */
+export const MANY_RETRIES = { maxRetries: 20, retryBackoff: 'linear', retryDelay: 0.1 };
 const RULE = { statusPath: 'state', doneValues: ['done'] };
 const SHORT_WAIT = 0.5;
 const QUEUES = 200;
@@ -27,6 +31,17 @@ const QUEUES = 200;
 const waits = (): object => ({ waitForSignal: true });
 const waitsBriefly = (): object => ({ waitForSignal: true, maxWaitTime: SHORT_WAIT });
 const slowly = (): { afterMs: number } => ({ afterMs: 150 });
+
+/** Half of them are in a queue, which on a Cluster is mostly on another shard. */
+function followUp({ number }: Entry, origin: string): object {
+  const queue = number % 2 ? `after-${number % QUEUES}` : null;
+  return { targetUrl: `${origin}/after`, queue, fill: { 'payload.of': 'id' }, retryOn: [429], ...MANY_RETRIES };
+}
+
+function waitsWithFollowUps(entry: Entry, origin: string): object {
+  const each = followUp(entry, origin);
+  return { ...waits(), next: { completed: each, failed: each, timeout: each } };
+}
 
 async function signal(entry: Entry, caller: Caller): Promise<void> {
   const { status } = await caller.insist('POST', `/v1/signals/${entry.token}`, { status: 'completed', result: 1 });
@@ -56,7 +71,7 @@ async function callBack(entry: Entry, caller: Caller): Promise<void> {
 }
 
 export const KINDS = {
-  plain: { share: 28, endings: ['completed'] },
+  plain: { share: 20, endings: ['completed'] },
   // The ledger says when it may fail. Its timeout is short enough to run out while the provider hangs.
   ordinary: { share: 20, endings: ['completed', 'failed'], hasDefaultRetries: true, fields: () => ({ timeout: 2 }) },
   flaky: { share: 8, endings: ['completed'], answer: (attempt) => ({ status: attempt <= 2 ? 503 : 200 }) },
@@ -77,8 +92,34 @@ export const KINDS = {
     fields: waitsBriefly,
     act: signalAfterCall(SHORT_WAIT * 3000),
   },
-  neverSignalled: { share: 3, endings: ['timeout'], fields: waitsBriefly },
-  cancelled: { share: 3, endings: ['cancelled'], fields: waits, answer: slowly, act: cancel },
+  neverSignalled: {
+    share: 3,
+    endings: ['timeout'],
+    isGrouped: true,
+    fields: (entry, origin) => ({ ...waitsBriefly(), next: { timeout: followUp(entry, origin) } }),
+  },
+  chained: {
+    share: 5,
+    endings: ['completed'],
+    isGrouped: true,
+    fields: (entry, origin) => ({
+      next: { completed: { ...followUp(entry, origin), next: { completed: followUp(entry, origin) } } },
+    }),
+  },
+  debounced: {
+    share: 3,
+    endings: ['completed', 'cancelled'],
+    isGrouped: true,
+    fields: ({ number, luck }) => ({ replaceKey: `key-${Math.floor(number / 200)}`, delay: luck / 2, maxDelay: 1 }),
+  },
+  cancelled: {
+    share: 3,
+    endings: ['cancelled'],
+    isGrouped: true,
+    fields: waitsWithFollowUps,
+    answer: slowly,
+    act: cancel,
+  },
   queued: {
     share: 13,
     endings: ['completed'],

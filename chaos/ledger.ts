@@ -2,6 +2,7 @@ import { isEnding, type Task, type TaskPage } from '@holdline/protocol';
 import type { Caller } from './caller.ts';
 import { type Entry, endingOf } from './entry.ts';
 import type { Load } from './load.ts';
+import { type SequenceFinding, sequenceFindings } from './sequence.ts';
 
 /** The ways in which a task can have been wronged, judged by what was seen of it and by what Holdline now says. */
 const CHECKS = {
@@ -24,6 +25,7 @@ const CHECKS = {
 
 type Finding =
   | keyof typeof CHECKS
+  | SequenceFinding
   | 'lost'
   | 'made twice'
   | 'listed twice'
@@ -95,9 +97,11 @@ function recoveriesMs({ attempts }: Task): number[] {
 }
 
 /** Accounts for every task that the load had accepted. */
-export async function drawUpLedger({ entries, caller, provider }: Load): Promise<Ledger> {
+export async function drawUpLedger(load: Load): Promise<Ledger> {
+  const { entries, caller, provider } = load;
   const { stored, repeated, totals } = await readAll(caller);
   const miscounted = [...totals].flatMap((total) => (total === stored.size ? [] : `${total} for ${stored.size}`));
+  const sequence = sequenceFindings(load, stored);
   const back: string[] = [];
   const cases: Case[] = [];
   const lost: string[] = [];
@@ -118,12 +122,15 @@ export async function drawUpLedger({ entries, caller, provider }: Load): Promise
     accepted: entries.length,
     findings: {
       lost,
-      'made twice': [...stored.keys()],
+      'made twice': [...stored.values()].flatMap(({ id, previousTask, schedule }) =>
+        previousTask || schedule ? [] : id,
+      ),
       'listed twice': repeated,
       miscounted,
       'back after its erasure': back,
       ...(Object.fromEntries(checked) as Record<keyof typeof CHECKS, string[]>),
       'out of order': outOfOrder(cases),
+      ...sequence,
       'called with a wrong body': provider.garbled.map(({ id }) => id as string),
       '5xx but 503': caller.surprises,
     },

@@ -5,23 +5,23 @@ import type { Service } from '../test/support/service.ts';
 import { times } from '../test/support/wait.ts';
 import { Caller, RETRY_MS } from './caller.ts';
 import { Entry } from './entry.ts';
-import { KINDS, type Kind, LARGE } from './kinds.ts';
+import { KINDS, type Kind, LARGE, MANY_RETRIES } from './kinds.ts';
 import { Provider } from './provider.ts';
 import { Random } from './random.ts';
 
 const BATCH_SIZE = 100;
+const TASKS_PER_GROUP = 1000;
 /** As many as fit in one batch. */
 const MOST_LARGE = 15;
 /** The time within which a receiver that is back must get its backlog. */
 const PATIENCE_MS = 60_000;
-/** Quick at first, yet together long enough for a task that is alone on its route, and so not held, to outlast a trouble. */
-const MANY_RETRIES = { maxRetries: 20, retryBackoff: 'linear', retryDelay: 0.1 };
 
 /** Makes tasks of mixed kinds, plays the application's part in them, and keeps an entry for each. */
 export class Load {
   readonly entries: Entry[] = [];
   readonly provider = new Provider(this.entries);
   readonly caller: Caller;
+  readonly groups = new Set<string>();
   private readonly random: Random;
   private readonly deck: Kind[];
   private acting = 0;
@@ -52,12 +52,13 @@ export class Load {
   }
 
   /** Resolves when nothing is left to do, or when what is left has stopped moving. */
-  async settle(): Promise<void> {
+  async settle(hasClosedGroups = false): Promise<void> {
     let least = Number.POSITIVE_INFINITY;
     for (let movedAt = Date.now(); least > 0 && Date.now() - movedAt < PATIENCE_MS; await pause(RETRY_MS)) {
       const { tasks, webhooksOwed }: SystemReport = (await this.caller.insist('GET', '/v1/system')).json;
       const open = STATUSES.reduce((sum, status) => sum + (isEnding(status) ? 0 : tasks[status]), 0);
-      const left = 2 * open + webhooksOwed + this.acting;
+      const unannounced = hasClosedGroups ? this.groups.size - this.provider.groupEndings.size : 0;
+      const left = 2 * open + webhooksOwed + this.acting + unannounced;
       if (left < least) [least, movedAt] = [left, Date.now()];
     }
   }
@@ -71,7 +72,10 @@ export class Load {
   private requestFor(entry: Entry): object {
     const { number, kind } = entry;
     const { origin } = this.provider.api;
+    const group = kind.isGrouped && `group-${Math.floor(number / TASKS_PER_GROUP)}`;
+    if (group) this.groups.add(group);
     return {
+      group,
       idempotencyKey: `task-${number}`,
       targetUrl: `${origin}/call/kind-${this.deck.indexOf(kind)}/${number}`,
       onCompleteUrl: `${this.provider.receiver.origin}/webhook/${number}`,

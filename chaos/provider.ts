@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { WebhookEvent } from '@holdline/protocol';
+import type { Group, GroupEvent, WebhookEvent } from '@holdline/protocol';
 import { type Entry, endingOf } from './entry.ts';
 import { type Answer, Site } from './site.ts';
 
@@ -15,6 +15,8 @@ export class Provider {
   announced = 0;
   /** Calls that did not carry their task's payload. */
   readonly garbled: Entry[] = [];
+  /** For each group, what each webhook-id told of it. */
+  readonly groupEndings = new Map<string, Map<unknown, Group>>();
   private arrivals = 0;
 
   constructor(private readonly entries: Entry[]) {}
@@ -24,6 +26,8 @@ export class Provider {
   }
 
   private takeCallOrPoll({ url = '', headers }: IncomingMessage, body: string): Answer {
+    // A follow-up or a run, which the ledger judges by what Holdline says of it.
+    if (url === '/after' || url === '/run') return (response) => send(response, 200, {});
     const entry = this.entryAt(url);
     if (!url.startsWith('/call/'))
       return (response) => send(response, 200, { state: ++entry.polls > 1 ? 'done' : 'running' });
@@ -42,10 +46,12 @@ export class Provider {
   }
 
   /** A webhook counts only if it is answered. */
-  private takeWebhook({ url = '' }: IncomingMessage, body: string): Answer {
+  private takeWebhook({ url = '', headers }: IncomingMessage, body: string): Answer {
     return (response) => {
-      const { task }: WebhookEvent = JSON.parse(body);
-      if (this.entryAt(url).webhooks.push(endingOf(task)) === 1) this.announced++;
+      const message: WebhookEvent | GroupEvent = JSON.parse(body);
+      if ('group' in message) {
+        this.groupEndings.getOrInsert(message.group.name, new Map()).set(headers['webhook-id'], message.group);
+      } else if (this.entryAt(url).webhooks.push(endingOf(message.task)) === 1) this.announced++;
       send(response, 200, {});
     };
   }

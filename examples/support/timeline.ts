@@ -19,3 +19,10 @@ export async function printTimeline(id: string): Promise<void> {
   print(task.completedAt, task.error ? `${task.status}: ${task.error}` : task.status);
   if (task.webhook) print(null, `webhook ${task.webhook.status}`);
 }
+
+/** The same for a task and each of its follow-ups, once the last has ended. */
+export async function printChain(id: string): Promise<void> {
+  const ids: string[] = [];
+  for (let next: string | null = id; next; next = (await holdline.tasks.wait(next)).nextTask) ids.push(next);
+  for (const each of ids) await printTimeline(each);
+}

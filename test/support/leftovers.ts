@@ -1,12 +1,12 @@
 import type { TestRedis } from './redis.ts';
 import { until } from './wait.ts';
 
-/** What an idle service keeps however many tasks it has run. Routes' statistics and health expire by themselves. */
+/** What an idle service keeps however many tasks it has run. Statistics, health and a dead worker's reservations expire. */
 const STANDING =
-  /^(format|encryption|secrets|provider-names|shard|workers|destinations?(:.*)?|health:.*|holds|outages|past-outage:.*|announced|announcements|timer-groups|timer-group:health|\w+:(meta|id|events|marker|stalled-check|stalled)|(call|webhook):active)$/;
+  /^(format|encryption|secrets|provider-names|shard|workers|destinations?(:.*)?|health:.*|holds|outages|past-outage:.*|announced|announcements|reservations|timer-groups|timer-group:health|\w+:(meta|id|events|marker|stalled-check|stalled)|(call|webhook):active)$/;
 /** What it keeps of ended tasks until their retention is up. */
 const RETAINED =
-  /^(task:|restoring:|index:in-history:|(idempotency|settled|expiries|replays|replays:closed)$|index:(completed|failed|timeout|cancelled|terms|webhook:(delivered|failed))$)/;
+  /^(task:|restoring:|index:in-history:|(idempotency|settled|expiries|replays|replays:closed|groups|group-names|group-reviews)$|index:(completed|failed|timeout|cancelled|terms|webhook:(delivered|failed))$)/;
 const LEASE = /^(call|webhook):\d+(:lock)?$/;
 
 async function keysBeyondIdle({ client }: TestRedis, isExpected: (name: string) => boolean): Promise<string[]> {
