@@ -21,6 +21,7 @@ export class Load {
   readonly entries: Entry[] = [];
   readonly provider = new Provider(this.entries);
   readonly caller: Caller;
+  readonly schedules: string[] = [];
   readonly groups = new Set<string>();
   private readonly random: Random;
   private readonly deck: Kind[];
@@ -51,13 +52,20 @@ export class Load {
     return this.submit(times(Math.ceil(share * MOST_LARGE), () => this.newEntry(LARGE, 0)));
   }
 
+  /** Safe to repeat. */
+  async closeGroups(): Promise<void> {
+    const onCompleteUrl = `${this.provider.receiver.origin}/group`;
+    for (const name of this.groups) await this.caller.insist('POST', `/v1/groups/${name}/close`, { onCompleteUrl });
+  }
+
   /** Resolves when nothing is left to do, or when what is left has stopped moving. */
-  async settle(hasClosedGroups = false): Promise<void> {
+  async settle(): Promise<void> {
+    await this.closeGroups();
     let least = Number.POSITIVE_INFINITY;
     for (let movedAt = Date.now(); least > 0 && Date.now() - movedAt < PATIENCE_MS; await pause(RETRY_MS)) {
       const { tasks, webhooksOwed }: SystemReport = (await this.caller.insist('GET', '/v1/system')).json;
       const open = STATUSES.reduce((sum, status) => sum + (isEnding(status) ? 0 : tasks[status]), 0);
-      const unannounced = hasClosedGroups ? this.groups.size - this.provider.groupEndings.size : 0;
+      const unannounced = this.groups.size - this.provider.groupEndings.size;
       const left = 2 * open + webhooksOwed + this.acting + unannounced;
       if (left < least) [least, movedAt] = [left, Date.now()];
     }

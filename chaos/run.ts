@@ -11,7 +11,7 @@ import { Random } from './random.ts';
 import { faultsOfRedis } from './redis-faults.ts';
 import { type Rig, startRig } from './rig.ts';
 import { type Guard, without } from './sabotage.ts';
-import { endSchedulesAndGroups, startSchedules } from './sequence.ts';
+import { endSchedules, startSchedules } from './sequence.ts';
 import type { Topology } from './topologies.ts';
 import { troublesOf } from './troubles.ts';
 
@@ -52,7 +52,7 @@ async function addTasksUnderFaults(rig: Rig, load: Load, options: ChaosOptions):
     ]);
   }
   await load.add(tasks - load.entries.length);
-  await endSchedulesAndGroups(load);
+  await Promise.all([endSchedules(load), load.closeGroups()]);
   await faults.over();
 }
 
@@ -81,7 +81,7 @@ export async function runChaos(options: ChaosOptions): Promise<ChaosReport> {
   const load = await Load.start([rig.services.ingress, rig.services['ingress,worker']], options.seed, kinds);
   await startSchedules(load);
   await Promise.all([addTasksUnderFaults(rig, load, options), makeTrouble(load, options)]);
-  await load.settle(true);
+  await load.settle();
   const ledger = await drawUpLedger(load);
   const unmoved = await neverMoved(load);
   const masters = await Promise.all(rig.store.sets.map(rig.store.masterOf));

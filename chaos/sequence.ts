@@ -12,25 +12,23 @@ export type SequenceFinding =
   | 'group miscounted'
   | 'group not announced once';
 
-const SCHEDULES = times(6, (index) => `tick-${index}`);
+const SCHEDULES = 6;
 
 /** Half of them make their tasks in a queue, which on a Cluster is mostly on another shard. */
-export async function startSchedules({ caller, provider }: Load): Promise<void> {
-  for (const [index, name] of SCHEDULES.entries()) {
+export async function startSchedules({ caller, provider, schedules }: Load): Promise<void> {
+  schedules.push(...times(SCHEDULES, (index) => `tick-${index}`));
+  for (const [index, name] of schedules.entries()) {
     const task = { targetUrl: `${provider.api.origin}/run`, queue: index % 2 ? `of-${name}` : null, retryOn: [429] };
     const schedule = { cron: '* * * * * *', overlap: 'allow', catchUp: 'all', task: { ...task, ...MANY_RETRIES } };
     await caller.insist('PUT', `/v1/schedules/${name}`, schedule);
   }
 }
 
-export async function endSchedulesAndGroups({ caller, provider, groups }: Load): Promise<void> {
-  await until(
-    'a run',
-    async () => (await caller.insist('GET', `/v1/schedules/${SCHEDULES.at(-1)}`)).json.schedule.lastRuns[1],
-  );
-  for (const name of SCHEDULES) await caller.insist('DELETE', `/v1/schedules/${name}`);
-  const onCompleteUrl = `${provider.receiver.origin}/group`;
-  for (const name of groups) await caller.insist('POST', `/v1/groups/${name}/close`, { onCompleteUrl });
+export async function endSchedules({ caller, schedules }: Load): Promise<void> {
+  for (const path of schedules.map((name) => `/v1/schedules/${name}`)) {
+    await until('a run', async () => (await caller.insist('GET', path)).json.schedule.lastRuns[0]);
+    await caller.insist('DELETE', path);
+  }
 }
 
 function idsOf(tasks: Task[]): string[] {
@@ -44,7 +42,7 @@ function unevenRuns(runs: Task[]): string[] {
 }
 
 export function sequenceFindings(
-  { provider, groups }: Load,
+  { provider, groups, schedules }: Load,
   stored: Map<string, Task>,
 ): Record<SequenceFinding, string[]> {
   const tasks = [...stored.values()];
@@ -74,7 +72,7 @@ export function sequenceFindings(
     'follow-up missing or doubled': idsOf(tasks.filter(isFollowedWrongly)),
     'follow-up filled wrongly': idsOf(tasks.filter(isFilledWrongly)),
     'replaced wrongly': idsOf(tasks.filter(isReplacedWrongly)),
-    'run missing or doubled': SCHEDULES.flatMap((name) =>
+    'run missing or doubled': schedules.flatMap((name) =>
       runs.has(name) ? unevenRuns(runs.get(name) as Task[]) : name,
     ),
     'group miscounted': [...groups].filter(isMiscounted),

@@ -21,4 +21,15 @@ await build({
   logLevel: 'warning',
 });
 cpSync('packages/engine/src/lua', 'dist/lua', { recursive: true, filter: (path) => !/generated$|\.json$/.test(path) });
+// The console's scripts and styles, with their libraries inside. Those of the charts load only on a page that has one.
+await build({
+  entryPoints: ['console.ts', 'theme.ts', 'style.css'].map((name) => `apps/dashboard/browser/${name}`),
+  outdir: 'dist/assets',
+  bundle: true,
+  splitting: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2022',
+  logLevel: 'warning',
+});
 await import('../packages/client/build.js');

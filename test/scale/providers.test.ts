@@ -21,7 +21,7 @@ test("a provider's token, its events and a rotation of the key work across a Clu
   const task = (id) => ({ provider: 'p', targetUrl: api.url, payload: { id }, eventConfig });
   const ids = await Promise.all(times(12, async (id) => (await first.create(task(id))).task.id));
   for (const id of ids) await first.reaches(id, 'waiting');
-  expect((await first.api('DELETE', '/v1/providers/p')).json.error).toContain('12 tasks');
+  expect((await first.api('DELETE', '/v1/providers/p')).json.error).toContain('12 schedules or tasks');
 
   const newKey = Buffer.alloc(32, 7).toString('base64');
   first.process.signal('SIGTERM');

@@ -3,7 +3,7 @@ import { until } from './wait.ts';
 
 /** What an idle service keeps however many tasks it has run. Statistics, health and a dead worker's reservations expire. */
 const STANDING =
-  /^(format|encryption|secrets|provider-names|shard|workers|destinations?(:.*)?|health:.*|holds|outages|past-outage:.*|announced|announcements|reservations|timer-groups|timer-group:health|\w+:(meta|id|events|marker|stalled-check|stalled)|(call|webhook):active)$/;
+  /^(format|encryption|secrets|provider-names|shard|workers|destinations?(:.*)?|health:.*|holds|outages|past-outage:.*|announced|announcements|reservations|samples:\d+|timer-groups|timer-group:health|\w+:(meta|id|events|marker|stalled-check|stalled)|(call|webhook):active)$/;
 /** What it keeps of ended tasks until their retention is up. */
 const RETAINED =
   /^(task:|restoring:|index:in-history:|(idempotency|settled|expiries|replays|replays:closed|groups|group-names|group-reviews)$|index:(completed|failed|timeout|cancelled|terms|webhook:(delivered|failed))$)/;

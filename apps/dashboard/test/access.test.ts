@@ -1,12 +1,13 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { cleanUp } from '../../../test/support/cleanup.ts';
+import { request } from '../../../test/support/http.ts';
 import { startRedis } from '../../../test/support/redis.ts';
 import { KEY, type Service, startService } from '../../../test/support/service.ts';
 import { target } from '../../../test/support/target.ts';
 
 const READ_KEY = 'read-key-0123456789abcdef0123456789abcdef';
-const PAGES_WITH_DATA = ['/dashboard/api/queues', '/dashboard/routes', '/dashboard/failures'];
-const PAGES = ['/dashboard', '/dashboard/', ...PAGES_WITH_DATA];
+const PAGES_WITH_DATA = ['/dashboard', '/dashboard/api/queues', '/dashboard/routes', '/dashboard/failures'];
+const PAGES = ['/dashboard/', '/dashboard/queue/tasks', ...PAGES_WITH_DATA];
 
 let service: Service;
 
@@ -63,5 +64,70 @@ test('with Redis away, every page that needs it is a 503', async () => {
     expect([path, status, json.code]).toEqual([path, 503, 'store_unavailable']);
   }
   const page = await dashboard.api('GET', '/dashboard/routes', undefined, { accept: 'text/html' });
-  expect([page.status, page.text]).toEqual([503, expect.stringMatching(/<main>.*Redis is not answering/s)]);
+  expect([page.status, page.text]).toEqual([503, expect.stringMatching(/<main.*Redis is not answering/s)]);
+});
+
+const FORM = { 'content-type': 'application/x-www-form-urlencoded' };
+const signIn = ({ url }, key, query = '', headers = {}) =>
+  request('POST', `${url}/dashboard/sign-in${query}`, `key=${key}`, { ...FORM, ...headers });
+const cookieOf = ({ headers }) => ({ cookie: headers['set-cookie'][0].split(';')[0] });
+const statusWith = async ({ url }, headers) =>
+  (await request('GET', `${url}/dashboard/tasks`, undefined, headers)).status;
+
+test('a browser is led from / to the sign-in, and from there only to a page of the dashboard', async () => {
+  const locationOf = async (path) =>
+    (await request('GET', service.url + path, undefined, { accept: 'text/html' })).headers.location;
+  expect([await locationOf('/'), await locationOf('/dashboard/tasks?q=7')]).toEqual([
+    '/dashboard',
+    '/dashboard/sign-in?next=%2Fdashboard%2Ftasks%3Fq%3D7',
+  ]);
+  const nexts = [
+    '/dashboard/tasks?q=7',
+    '//other.example.com',
+    'https://other.example.com/dashboard',
+    '/dashboard@other.example.com',
+  ];
+  const answers = await Promise.all(nexts.map((next) => signIn(service, KEY, `?next=${encodeURIComponent(next)}`)));
+  expect(answers.map(({ headers }) => headers.location)).toEqual([nexts[0], '/dashboard', '/dashboard', '/dashboard']);
+});
+
+test('a session holds on every process that has its key, for no script and not for the API, until it is signed out', async () => {
+  const redis = await startRedis();
+  const [first, second, rotated] = await Promise.all(
+    [KEY, `${KEY}-new,${KEY}`, `${KEY}-new`].map((HOLDLINE_API_KEY) =>
+      startService(redis, { env: { HOLDLINE_API_KEY } }),
+    ),
+  );
+  const answer = await signIn(first, KEY, '', { 'x-forwarded-proto': 'https' });
+  expect(answer.headers['set-cookie'][0]).toMatch(/HttpOnly; Secure; SameSite=Lax/);
+  const session = cookieOf(answer);
+  expect(session.cookie).not.toContain(KEY);
+  expect(await Promise.all([first, second, rotated].map((each) => statusWith(each, session)))).toEqual([200, 200, 401]);
+  expect((await request('GET', `${first.url}/v1/tasks`, undefined, session)).status).toBe(401);
+  expect(await statusWith(first, { cookie: session.cookie.replace(/\.\d/, '.9') })).toBe(401);
+  await request('POST', `${first.url}/dashboard/sign-out`, '', session);
+  expect(await statusWith(second, session)).toBe(401);
+});
+
+test("the read key's session can only read", async () => {
+  const session = cookieOf(await signIn(service, READ_KEY));
+  expect([await statusWith(service, session), await pressCancel({ ...session, authorization: null })]).toEqual([
+    200,
+    [403, 'delayed'],
+  ]);
+});
+
+test('guessing is braked for the one who guesses, and a repeated old key is no guessing', async () => {
+  const own = await startService(await startRedis());
+  const session = cookieOf(await signIn(own, KEY));
+  const guesser = { 'x-forwarded-for': '203.0.113.7' };
+  for (let count = 0; count < 12; count++) expect(await statusWith(own, basic('an-old-key'))).toBe(401);
+  for (let count = 0; count < 10; count++) expect((await signIn(own, `guess-${count}`, '', guesser)).status).toBe(401);
+  const statuses = [
+    (await signIn(own, KEY, '', guesser)).status,
+    await statusWith(own, { ...guesser, ...basic(KEY) }),
+    await statusWith(own, { ...guesser, ...session }),
+    await statusWith(own, basic(KEY)),
+  ];
+  expect(statuses).toEqual([429, 429, 200, 200]);
 });

@@ -55,6 +55,18 @@ describe('what the board shows', () => {
     ]);
   });
 
+  test('the history of a task with a text body', async () => {
+    const { id } = await taskIn('completed', reply(), { body: 'a=1' });
+    expect((await board.api('GET', `${QUEUE}/${id}/logs`)).json).toContainEqual(expect.stringContaining('attempt 1'));
+  });
+
+  test('no time at all, and not decades, for a task that ended without a call; and the way to the console', async () => {
+    const { id } = await taskIn('delayed', reply(), { delay: 600 });
+    await service.api('POST', `/v1/tasks/${id}/cancel`);
+    const { processedOn, finishedOn, externalUrl } = await jobOf(id);
+    expect([processedOn, externalUrl.href]).toEqual([finishedOn, `/dashboard/tasks/${id}`]);
+  });
+
   test('when a wait runs out', async () => {
     const task = await taskIn('waiting', reply(), { waitForSignal: true });
     expect((await listed('waiting-children', task.id)).name).toContain(`waiting until ${task.waitExpiresAt}`);

@@ -17,10 +17,15 @@ const executablePath =
 /** Skips on a machine with no browser, but not in CI, where that would hide the loss of these tests. */
 export const describeInBrowser = executablePath || process.env.CI ? describe : describe.skip;
 
-/** A page that knows the key, as after the password prompt. */
-export async function openBrowser(): Promise<Page> {
+/** A page that has signed in. */
+export async function openBrowser({ url }: { url: string }, key = KEY): Promise<Page> {
   if (!executablePath) throw new Error('No browser was found. Put chromium on PATH, or set HOLDLINE_BROWSER.');
   const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
   onCleanup(() => browser.close());
-  return browser.newPage({ httpCredentials: { username: 'ops', password: KEY } });
+  const page = await browser.newPage();
+  await page.goto(url);
+  await page.getByLabel('API key').fill(key);
+  await page.keyboard.press('Enter');
+  await page.waitForURL('**/dashboard');
+  return page;
 }

@@ -1,26 +1,9 @@
 import type { ServerResponse } from 'node:http';
-import { invalid, JSON_TYPE, sendJson, withField } from '@holdline/core';
-import { type ReadScope, signalAddress, type TaskRecord, taskJson } from '@holdline/operations';
+import { closeIfStalled, invalid, JSON_TYPE, sendJson, withField } from '@holdline/core';
+import { signalAddress, type TaskRecord, taskJson } from '@holdline/operations';
 
-/** A client that sends or reads nothing for this long loses its connection, since others may be waiting for its memory. */
-export const STALLED_MS = 10_000;
 /** A list up to this length is sent in one piece. */
 const SHORT_LIST = 256 * 1024;
-
-/** An answer that is itself waiting, for Redis or for memory, is not the client's fault. */
-function closeIfStalled(response: ServerResponse): void {
-  if (response.listenerCount('timeout') > 0) return;
-  response.setTimeout(STALLED_MS, () => response.writableLength > 0 && response.destroy());
-}
-
-/** Keeps something large in the process's budget until the answer has been sent. */
-export function untilSent(response: ServerResponse): ReadScope {
-  return (release) => {
-    closeIfStalled(response);
-    if (response.closed) release();
-    else response.once('close', release);
-  };
-}
 
 /** The only answer that has the task's token. */
 export function createdJson(task: TaskRecord): string {

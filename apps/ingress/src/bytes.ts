@@ -2,8 +2,16 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { promisify } from 'node:util';
 import { unzip } from 'node:zlib';
-import { ByteBudget, invalid, Refusal, Reservation, requestTimeout, UNCOUNTED_BYTES } from '@holdline/core';
-import { STALLED_MS, untilSent } from './answers.ts';
+import {
+  ByteBudget,
+  invalid,
+  Refusal,
+  Reservation,
+  requestTimeout,
+  STALLED_MS,
+  UNCOUNTED_BYTES,
+  untilSent,
+} from '@holdline/core';
 
 /** Of bodies as they arrive. Each takes a few times that until it is stored and answered. */
 const budget = new ByteBudget(32 * 2 ** 20);

@@ -56,8 +56,7 @@ export class Commands {
   }
 
   /** If the database is away, the tombstone in Redis hides the task, and replaces it there as soon as it can move. */
-  async erase(id: string): Promise<void> {
-    const nonce = newNonce();
+  async erase(id: string, nonce = newNonce()): Promise<void> {
     const { state } = summaryIn(await this.run('erase', { id, nonce, view: 'state' })) as TaskSummary;
     if (state.lastCommand !== nonce) throw taskNotFound();
     const shard = this.shards.ofTask(id) as Shard;

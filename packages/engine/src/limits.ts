@@ -31,6 +31,9 @@ export const limiterState = z
     admitted: z.number(),
     backlog: z.number(),
     inFlight: z.number().optional().describe('Of a route or an origin'),
+    silentSince: time
+      .optional()
+      .describe('Of a route or an origin: since when it has had requests in flight and no answer'),
     bytes: z.number().optional().describe('Of an origin: the bytes of the requests that it has admitted'),
     deferred: z.number().optional().describe('Of a route: calls whose answer waits for room in Redis'),
     started: z.number().optional().describe('Of a queue: tasks that have made an attempt and not yet left it'),

@@ -1,6 +1,7 @@
 // Every operation of the engine, with its arguments and its result. Each is the file of its name in lua/ops/, and each is
 // safe to run twice, because a batch whose reply was lost is sent again.
 import type { z } from 'zod';
+import { CONSOLE_OPERATIONS } from './ops/console.ts';
 import { DESTINATION_OPERATIONS } from './ops/destinations.ts';
 import { GROUP_OPERATIONS } from './ops/groups.ts';
 import { MESSAGE_OPERATIONS } from './ops/messages.ts';
@@ -25,6 +26,7 @@ export const OPERATIONS = {
   ...MESSAGE_OPERATIONS,
   ...SCHEDULE_OPERATIONS,
   ...GROUP_OPERATIONS,
+  ...CONSOLE_OPERATIONS,
 };
 
 export type OperationName = keyof typeof OPERATIONS;
@@ -51,6 +53,8 @@ export const COSTS: { [Name in OperationName]?: (args: Args<Name>) => number } =
   listGroups: ({ count }) => count,
   reviewGroups: ({ names }) => names.length,
   nextReviews: ({ done, most }) => done.length + most / 20,
+  addSamples: () => 200,
+  readSamples: () => 25,
   listRoutes: () => 50,
   readTallies: ({ routes }) => routes.length * 5,
   readHistories: ({ routes }) => routes.length * 50,

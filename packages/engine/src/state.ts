@@ -2,7 +2,7 @@
 // schemas. Times are epoch milliseconds on Redis's clock. A change to a stored field needs a migration.
 import { OUTCOMES, STATUSES } from '@holdline/protocol';
 import { z } from 'zod';
-import type { HeldBy } from './health.ts';
+import { type HeldBy, heldBy } from './health.ts';
 import { requestState, sequence } from './limits.ts';
 import { assignment, followUps, purpose, scheduleState } from './messages.ts';
 import type { TaskSpec } from './spec.ts';
@@ -33,6 +33,10 @@ export const webhookState = z
     status: z.enum(['pending', 'delivered', 'failed']),
     attempts: z.number(),
     error: z.string().optional(),
+    failures: z
+      .array(z.strictObject({ at: time, error: z.string() }).meta({ id: 'WebhookFailure' }))
+      .optional()
+      .describe('The last few tries of this round that failed'),
     round: z.number().describe('Rises each time the webhook is asked for again, and goes into its webhook-id'),
     since: time.describe('When this round began'),
     slim: z.boolean().optional().describe('The receiver answered 413, so the result is left out'),
@@ -85,6 +89,10 @@ export const taskState = z
     isPostponed: z.boolean().optional().describe('It is pending until `dueAt` for that reason'),
     finalDeadline: time.optional().describe('The end of maxTotalTime'),
     attempts: z.array(attemptState).optional(),
+    holds: z
+      .array(z.strictObject({ at: time, by: heldBy, attempts: z.number() }).meta({ id: 'HoldNote' }))
+      .optional()
+      .describe('The first few times that a call or poll was held, each with the attempts made until then'),
     unanswered: z.boolean().optional().describe('An attempt was sent and never answered'),
     error: z.string().optional(),
     endedAt: time.optional(),

@@ -109,7 +109,7 @@ export async function assertInvariants(client, prefix) {
 
   const sets = named(DERIVED).filter(([name]) => !/^timer-group:(limiters|health)$/.test(name));
   const limiters = Object.entries(keys.limiters?.hash ?? {}).map(([name, text]) => {
-    const { returned: _, inFlight, ...counts } = limiterState.parse(JSON.parse(text));
+    const { returned: _, silentSince: _since, inFlight, ...counts } = limiterState.parse(JSON.parse(text));
     return [name, inFlight ? { ...counts, inFlight } : counts];
   });
   const found = {

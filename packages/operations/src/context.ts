@@ -27,6 +27,7 @@ import { Failures } from './replays/failures.ts';
 import { Replays } from './replays/replays.ts';
 import { ReplaySender } from './replays/sender.ts';
 import { Schedules } from './schedules/schedules.ts';
+import { Sessions } from './sessions.ts';
 import { Statistics } from './statistics.ts';
 import { System } from './system.ts';
 import { TaskCommands } from './tasks/commands.ts';
@@ -35,6 +36,7 @@ import { decrypting } from './tasks/decrypting-pool.ts';
 import { Echoes } from './tasks/echoes.ts';
 import { ReadKeyTaskReads } from './tasks/read-key.ts';
 import { TaskReads } from './tasks/reads.ts';
+import { Trends } from './trends.ts';
 
 /** All that the API, the dashboard and the worker can do, and what they share. None of them reaches the engine itself. */
 export interface Context {
@@ -58,6 +60,8 @@ export interface Context {
   groups: Groups;
   destinations: Destinations;
   statistics: Statistics;
+  trends: Trends;
+  sessions: Sessions;
   system: System;
   providers: Providers;
   tokens: Tokens;
@@ -107,6 +111,8 @@ export async function openContext(config: Config, ownUrl: string, stopping: Abor
   const statistics = new Statistics(engine, logger);
   const destinations = new Destinations(engine, statistics);
   const alerts = new Alerts(engine, destinations, logger, Boolean(config.alertUrl));
+  const [queues, system] = [new Queues(engine), new System(engine)];
+  const trends = new Trends(engine, system, statistics, queues);
   const groups = new Groups(engine, keyring, toMs(config.retention));
   const claimOf = (message: TaskRecord): Claim => new Claim(message, engine, events, keyring);
   const context: Context = {
@@ -125,12 +131,14 @@ export async function openContext(config: Config, ownUrl: string, stopping: Abor
     providers,
     tokens,
     events,
-    queues: new Queues(engine),
+    queues,
     schedules: new Schedules(engine, keyring),
     groups,
     destinations,
     statistics,
-    system: new System(engine),
+    trends,
+    sessions: new Sessions(engine, config),
+    system,
     reencrypter: new Reencrypter(engine, secrets, keyring, logger),
     storedSpec: (spec) => encodeSpec(encryptSpec(spec, keyring)),
     forReadKey: () => ({ ...context, tasks: new ReadKeyTaskReads(engine, keyring, stopping), isForReadKey: true }),
@@ -143,7 +151,7 @@ export async function openContext(config: Config, ownUrl: string, stopping: Abor
         },
         limits: config.limits,
         retentionMs: toMs(config.retention),
-        chores: [alerts.chore, replaySender.chore, events.chore, groups.chore],
+        chores: [alerts.chore, replaySender.chore, events.chore, groups.chore, trends.chore],
         logger,
       }),
     close() {

@@ -6,7 +6,10 @@ const MOST_IN_TROUBLE = 1000;
 const URLS_AT_ONCE = 100;
 
 type Part = Result<'readDestinations'>['destinations'][number];
-export type DestinationHealth = Pick<Destination, 'state' | 'since' | 'limit' | 'inFlight' | 'retrying' | 'held'>;
+export type DestinationHealth = Pick<
+  Destination,
+  'state' | 'since' | 'limit' | 'inFlight' | 'retrying' | 'held' | 'waiting' | 'silentFor'
+>;
 
 export function combine(parts: Part[]): DestinationHealth {
   const total = (pick: (part: Part) => number): number => parts.reduce((sum, part) => sum + pick(part), 0);
@@ -14,6 +17,7 @@ export function combine(parts: Part[]): DestinationHealth {
   const since = Math.min(...parts.flatMap((part) => (part.state === state && part.since) || []));
   // A shard that has met no trouble would allow its whole share, which says nothing of what the destination takes.
   const limitOf = (part: Part): number => (part.state === state ? part.limit : state === 'slowed' ? part.inFlight : 0);
+  const silentMs = Math.min(...parts.flatMap((part) => part.silentMs ?? []));
   return {
     state,
     since: Number.isFinite(since) ? new Date(since).toISOString() : null,
@@ -21,6 +25,8 @@ export function combine(parts: Part[]): DestinationHealth {
     inFlight: total(({ inFlight }) => inFlight),
     retrying: total(({ retrying }) => retrying),
     held: total(({ held }) => held),
+    waiting: total(({ waiting }) => waiting),
+    silentFor: Number.isFinite(silentMs) ? silentMs / 1000 : null,
   };
 }
 

@@ -2,6 +2,7 @@ export {
   type CallReport,
   type Consumers,
   createdAt,
+  HistoryError,
   hasStatus,
   headerValue,
   type ListQuery,
@@ -10,6 +11,7 @@ export {
   type ReadScope,
   type Reports,
   type RequestKind,
+  type ScheduleState,
   type SizedTask,
   type TaskRecord,
   type TaskSpec,
@@ -27,7 +29,10 @@ export { verifyEvent } from './providers/signatures.ts';
 export type { TokenFailure } from './providers/token-request.ts';
 export { providerJson } from './providers/view.ts';
 export { toNewSchedule } from './schedules/request.ts';
-export { scheduleJson } from './schedules/view.ts';
+export { scheduleJson, showSchedule } from './schedules/view.ts';
+export { SESSION_MS } from './sessions.ts';
+export { ALL_ROUTES } from './statistics.ts';
+export { actOnTasks } from './tasks/bulk.ts';
 export type { NotYet, SignalContent } from './tasks/commands.ts';
 export type { Creation, NewTask } from './tasks/create.ts';
 export { ownCredentials } from './tasks/echoes.ts';
@@ -35,7 +40,10 @@ export { postponement } from './tasks/hold-fields.ts';
 export { applyMessage } from './tasks/messages.ts';
 export { guardUrl, type JsonObject, type RequestHeaders } from './tasks/new-task.ts';
 export { withSecretsHidden } from './tasks/read-key.ts';
-export type { PageQuery } from './tasks/reads.ts';
+export { type PageQuery, toListQuery } from './tasks/reads.ts';
 export { toNewTask } from './tasks/request.ts';
+export { barToRetry, notRetryable } from './tasks/retry.ts';
+export { assertTakesSignals, toSignal } from './tasks/signal.ts';
 export { isTokenOf, signalAddress, taskIdOfToken } from './tasks/token.ts';
 export { signalledJson, taskJson, webhookJson } from './tasks/view.ts';
+export type { Sample } from './trends.ts';

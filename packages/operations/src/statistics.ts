@@ -3,6 +3,8 @@ import { type CallSample, chunks, type Engine, newNonce, type Tally } from '@hol
 import type { DestinationDetail, Outcome } from '@holdline/protocol';
 import { addCall, summarizePeriod, sumOf } from './histogram.ts';
 
+/** Stands for all routes together. */
+export const ALL_ROUTES = 'all';
 const MOST_ROUTES = 1000;
 /** One operation at a time, of this many routes, so that tasks never wait long behind statistics. */
 const ROUTES_AT_ONCE = 50;
@@ -42,6 +44,8 @@ export class Statistics {
     this.samples = new Map();
     this.listedEarly = 0;
     for (const some of chunks([...this.saved], ROUTES_AT_ONCE)) await this.store(some);
+    if (this.saved.size > 0)
+      await this.store([[ALL_ROUTES, { tally: sumOf(Array.from(this.saved.values(), ({ tally }) => tally)) }]]);
   }
 
   /** The routes that were called in the last day. */

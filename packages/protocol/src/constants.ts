@@ -45,6 +45,10 @@ export const MEMORY_CROWDED = 0.7;
 /** Above this share, creates are refused, and the rest is kept for accepted tasks to finish in. */
 export const MEMORY_FULL = 0.8;
 
+/** `holdline doctor` and the dashboard warn of a task that has been held back, or has waited to move, for longer. */
+export const LONG_HELD_SECONDS = 60;
+export const LONG_LAG_SECONDS = 60;
+
 /** Why a task is `pending`. */
 export const HELD_BY = ['outage', 'overload', 'rate_limit', 'pause', 'queue', 'slots', 'memory'] as const;
 /** From the best to the worst. */

@@ -9,4 +9,4 @@ export * from './sequence.ts';
 export * from './signatures.ts';
 export * from './split-json.ts';
 export * from './template.ts';
-export { HELD_BY_IN_WORDS, worstFirst } from './trouble.ts';
+export { HELD_BY_IN_WORDS, isHanging, worstFirst } from './trouble.ts';

@@ -10,3 +10,8 @@ export const SKIPPED_IN_WORDS: Record<NonNullable<ScheduleRun['skipped']>, strin
 export function unendedIn({ total, completed, failed, timeout, cancelled }: Group): number {
   return total - completed - failed - timeout - cancelled;
 }
+
+export function stateOfGroup(group: Group): 'open' | 'closed' | 'ended' {
+  if (!group.closed) return 'open';
+  return unendedIn(group) > 0 ? 'closed' : 'ended';
+}

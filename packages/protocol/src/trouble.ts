@@ -14,11 +14,22 @@ export const HELD_BY_IN_WORDS: Record<HeldBy, string> = {
 
 const URGENCY = { down: 3, paused: 2, slowed: 1, healthy: 0 };
 
+const LEAST_SILENCE = 5;
+
+/** Whether it has kept silent for far longer than it usually takes. No hold begins until calls have timed out. */
+export function isHanging({ state, silentFor, p95Ms }: Destination): boolean {
+  return state === 'healthy' && (silentFor ?? 0) > Math.max(LEAST_SILENCE, (2 * p95Ms) / 1000);
+}
+
+function urgencyOf(destination: Destination): number {
+  return isHanging(destination) ? URGENCY.slowed : URGENCY[destination.state];
+}
+
 function failedCalls({ count, errorRate, timeoutRate }: Destination): number {
   return count * (errorRate + timeoutRate);
 }
 
 /** By state, then by failed calls and not by their rate, which would put a route with one bad call above an outage. */
 export function worstFirst(a: Destination, b: Destination): number {
-  return URGENCY[b.state] - URGENCY[a.state] || failedCalls(b) - failedCalls(a);
+  return urgencyOf(b) - urgencyOf(a) || failedCalls(b) - failedCalls(a);
 }

@@ -152,6 +152,14 @@ export interface Destination {
    */
   held: number;
   /**
+   * Calls, polls and webhooks that are due, and wait for one of its slots or for a worker
+   */
+  waiting: number;
+  /**
+   * Seconds for which it has had requests in flight and has answered none
+   */
+  silentFor: number | null;
+  /**
    * Calls that ended in the last day. With none, the times and rates are 0
    */
   count: number;
@@ -196,6 +204,14 @@ export interface DestinationDetail {
    * Calls, polls and webhooks that its trouble or its pause keeps back
    */
   held: number;
+  /**
+   * Calls, polls and webhooks that are due, and wait for one of its slots or for a worker
+   */
+  waiting: number;
+  /**
+   * Seconds for which it has had requests in flight and has answered none
+   */
+  silentFor: number | null;
   /**
    * Calls that ended in the last day. With none, the times and rates are 0
    */
@@ -1391,9 +1407,9 @@ export interface Task {
   retryOf: string | null;
   retriedAs: string | null;
   /**
-   * With credentials redacted. Absent in a webhook
+   * With credentials redacted. Absent if it has none, and in a webhook
    */
-  next?: Next | null;
+  next?: Next;
   /**
    * The follow-up that its ending made
    */

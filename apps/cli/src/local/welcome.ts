@@ -14,7 +14,7 @@ export function welcome({ url, file, generatedKey }: Welcome): string {
 Holdline is running. Ctrl-C stops it.
 
   API        ${url}/v1/tasks
-  Dashboard  ${url}/dashboard (any user name; the password is the API key)
+  Dashboard  ${url}/dashboard (sign in with the API key)
   API key    ${generatedKey ?? 'as given in HOLDLINE_API_KEY'}
 
 The key and the signing secret are in ${file}

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Group, GroupClosing } from '@holdline/client';
-import { unendedIn } from '@holdline/protocol';
+import { stateOfGroup, unendedIn } from '@holdline/protocol';
 import { connect, connectForLongJob } from './client.ts';
 import { number } from './output/format.ts';
 import { present } from './output/json.ts';
@@ -25,19 +25,14 @@ export async function closeGroup(name: string, { json, ...closing }: OutputOptio
 export async function watchGroup(name: string, options: OutputOptions): Promise<void> {
   const { groups } = await connectForLongJob();
   let group = await groups.get(name);
-  for (let before = ''; stateOf(group) !== 'ended'; group = await groups.get(name)) {
-    const line = `${number(group.total - unendedIn(group))} of ${number(group.total)} have ended. It is ${stateOf(group)}.`;
+  for (let before = ''; stateOfGroup(group) !== 'ended'; group = await groups.get(name)) {
+    const line = `${number(group.total - unendedIn(group))} of ${number(group.total)} have ended. It is ${stateOfGroup(group)}.`;
     if (line !== before) remark(line);
     before = line;
     await pause(WATCH_EVERY_MS);
   }
   showGroup(group, options);
   if (group.completed < group.total) process.exitCode = 1;
-}
-
-function stateOf(group: Group): string {
-  if (!group.closed) return 'open';
-  return unendedIn(group) > 0 ? 'closed' : 'ended';
 }
 
 function showGroup(group: Group, options: OutputOptions): void {
@@ -47,7 +42,7 @@ function showGroup(group: Group, options: OutputOptions): void {
 function printGroups(groups: Group[]): void {
   printTable(groups, {
     NAME: ({ name }) => name,
-    STATE: stateOf,
+    STATE: stateOfGroup,
     TOTAL: ({ total }) => number(total),
     UNENDED: (group) => number(unendedIn(group)),
     COMPLETED: ({ completed }) => number(completed),

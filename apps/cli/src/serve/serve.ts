@@ -30,7 +30,8 @@ function readRoles(text: string): string[] {
 async function mountRoles(app: Express, roles: string[], context: Context, worker?: Worker): Promise<void> {
   if (roles.includes('ingress')) mountIngress(app, context);
   // Loaded on demand, so that the other roles do without Bull Board.
-  if (roles.includes('dashboard')) (await import('@holdline/dashboard')).mountDashboard(app, context);
+  if (roles.includes('dashboard'))
+    (await import('@holdline/dashboard')).mountDashboard(app, context, roles.includes('ingress'));
   mountHealth(app, context, worker);
   app.use(() => {
     const hint = roles.includes('ingress')

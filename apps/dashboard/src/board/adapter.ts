@@ -1,10 +1,18 @@
 import { BaseAdapter } from '@bull-board/api/dist/queueAdapters/base.js';
-import type { JobCounts, JobStatus, QueueMetrics, QueueWorker, Status } from '@bull-board/api/typings/app';
+import type {
+  ExternalJobUrl,
+  JobCounts,
+  JobStatus,
+  QueueJobJson,
+  QueueMetrics,
+  QueueWorker,
+  Status,
+} from '@bull-board/api/typings/app';
 import { invalid } from '@holdline/core';
 import type { Context } from '@holdline/operations';
 import { hasStatus, type TaskSummary } from '@holdline/operations';
 import type { Task } from '@holdline/protocol';
-import { BOARD_QUEUE } from '../paths.ts';
+import { BOARD_QUEUE, paths } from '../paths.ts';
 import { TaskJob } from './job.ts';
 import { shownTask, withTextsLeftOut } from './shown-task.ts';
 import { history } from './story.ts';
@@ -19,6 +27,10 @@ const LARGEST_PAGE = 300;
 const LARGEST_LISTED_BYTES = 64 * 1024;
 const ROOM_IN_LIST = 2000;
 const ROOM_ALONE = 50_000;
+
+function externalJobUrl({ id }: QueueJobJson): ExternalJobUrl {
+  return { href: paths.task(id as string), displayText: 'Open in the console' };
+}
 
 function isLarge({ state }: TaskSummary): boolean {
   return (state.bytes ?? 0) > LARGEST_LISTED_BYTES;
@@ -39,9 +51,12 @@ export class TasksAdapter extends BaseAdapter {
   readonly updateJobScheduler = refuseAction;
   readonly runJobSchedulerNow = refuseAction;
 
-  constructor(private readonly context: Context) {
+  constructor(
+    private readonly context: Context,
+    readOnlyMode: boolean,
+  ) {
     // As "bullmq", Bull Board would look in Redis for each job's parents and children.
-    super('bull', { displayName: 'Tasks', allowCompletedRetries: false });
+    super('bull', { displayName: 'Tasks', allowCompletedRetries: false, externalJobUrl, readOnlyMode });
   }
 
   getName(): string {

@@ -51,7 +51,8 @@ export class TaskJob implements QueueJob {
       progress: 0,
       attemptsMade: attempts.length,
       timestamp: Date.parse(task.createdAt),
-      processedOn: epochMs(task.startedAt),
+      // Bull Board counts from 1970 for a job that has ended and never started.
+      processedOn: epochMs(task.startedAt ?? task.completedAt),
       finishedOn: epochMs(task.completedAt),
       failedReason: task.error ?? '',
       // Bull Board takes a job with a stack trace for a failed one.

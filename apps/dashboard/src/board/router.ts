@@ -1,8 +1,9 @@
 import { createBullBoard } from '@bull-board/api';
 import type { AfterHook, AppQueue, UIConfig } from '@bull-board/api/typings/app';
-import { invalid } from '@holdline/core';
+import { hasReadKey, invalid } from '@holdline/core';
 import type { Context } from '@holdline/operations';
-import { Router } from 'express';
+import { type RequestHandler, Router } from 'express';
+import { allowInlineStyles } from '../access/protection.ts';
 import { BASE_PATH } from '../paths.ts';
 import { DEEPEST_OFFSET, TasksAdapter } from './adapter.ts';
 import { LINKS, SkinnedExpressAdapter } from './skin.ts';
@@ -30,18 +31,24 @@ function passOn(error: Error): never {
   throw error instanceof URIError ? invalid('activeQueue has a bad percent escape.') : error;
 }
 
-export function boardRouter(context: Context): Router {
+function newBoard(context: Context, isReadOnly: boolean): RequestHandler {
   const server = new SkinnedExpressAdapter().setBasePath(BASE_PATH);
   createBullBoard({
-    queues: [new TasksAdapter(context)],
+    queues: [new TasksAdapter(context, isReadOnly)],
     serverAdapter: server,
     options: { uiConfig: UI_CONFIG, handlerHooks: { after: offerOnlyReachablePages } },
   });
-  const board = server.setErrorHandler(passOn).getRouter().disable('x-powered-by');
+  return server.setErrorHandler(passOn).getRouter().disable('x-powered-by');
+}
+
+export function boardRouter(context: Context): Router {
+  const [full, withoutButtons] = [newBoard(context, false), newBoard(context, true)];
+  const board: RequestHandler = (request, response, next) =>
+    (hasReadKey(response) ? withoutButtons : full)(request, response, next);
 
   // Only these two writes reach Bull Board. Its "retry all", for one, would call `retry` on every failed task at once.
   return Router()
-    .get('/{*path}', board)
+    .get('/{*path}', allowInlineStyles, board)
     .put(['/api/queues/:queue/:id/retry', '/api/queues/:queue/:id/clean'], board)
     .all('/api/{*path}', ({ method }, _response, next) => (method === 'GET' ? next() : refuseAction()));
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { AppViewRoute } from '@bull-board/api/typings/app';
 import { ExpressAdapter } from '@bull-board/express';
 import type { Request, Response } from 'express';
-import { paths } from '../paths.ts';
+import { pathTo } from '../paths.ts';
 import { reword } from './wording.ts';
 
 const OUTSIDE_FONTS = /<link href="https:[^>]*>/;
@@ -24,8 +24,8 @@ const STYLE = `<style>
 </style>`;
 
 export const LINKS = [
-  { text: 'Routes and queues', url: paths.routes },
-  { text: 'Failures', url: paths.failures },
+  { text: 'Console', url: pathTo('') },
+  { text: 'Search tasks', url: pathTo('tasks') },
 ];
 
 /** Bull Board itself shows them only inside a menu. */

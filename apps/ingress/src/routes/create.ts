@@ -1,10 +1,10 @@
-import { Refusal, sendJson, UNCOUNTED_BYTES } from '@holdline/core';
+import { Refusal, sendJson, UNCOUNTED_BYTES, untilSent } from '@holdline/core';
 import type { Creation, TaskState } from '@holdline/operations';
 import { type Context, check, toNewTask } from '@holdline/operations';
 import { isEnding } from '@holdline/protocol';
 import { retryRequest } from '@holdline/protocol/schemas';
 import type { RequestHandler, Response } from 'express';
-import { createdJson, repeatedJson, untilSent } from '../answers.ts';
+import { createdJson, repeatedJson } from '../answers.ts';
 import { readObject } from '../body.ts';
 import { releaseBody } from '../bytes.ts';
 import { readWait } from '../query.ts';

@@ -1,8 +1,8 @@
-import { sendJson } from '@holdline/core';
+import { sendJson, untilSent } from '@holdline/core';
 import { type Context, check, scheduleJson, type TaskRecord, toNewSchedule } from '@holdline/operations';
 import { scheduleName, scheduleQuery, schedulesQuery } from '@holdline/protocol/schemas';
 import type { Request, RequestHandler, Response } from 'express';
-import { ListAnswer, untilSent } from '../answers.ts';
+import { ListAnswer } from '../answers.ts';
 import { readObject } from '../body.ts';
 import { readQuery, readWait } from '../query.ts';
 import { readHeaders } from '../request-headers.ts';

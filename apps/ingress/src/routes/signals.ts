@@ -1,6 +1,7 @@
-import { checkJson, excerpt, Refusal, sendJson } from '@holdline/core';
+import { checkJson, Refusal, sendJson, untilSent } from '@holdline/core';
 import {
   applyMessage,
+  assertTakesSignals,
   type Context,
   check,
   isTokenOf,
@@ -9,37 +10,21 @@ import {
   signalledJson,
   type TaskRecord,
   taskIdOfToken,
+  toSignal,
 } from '@holdline/operations';
-import { MAX_PROGRESS_BYTES, MAX_RESULT_BYTES } from '@holdline/protocol';
+import { MAX_RESULT_BYTES } from '@holdline/protocol';
 import { signalRequest } from '@holdline/protocol/schemas';
 import type { Request, RequestHandler, Response } from 'express';
-import { untilSent } from '../answers.ts';
 import { parsing, readText, splitFields } from '../body.ts';
 import { readBytes } from '../bytes.ts';
 import { notingRefusal, readMessage } from '../messages.ts';
 
 type TokenHandler = RequestHandler<{ token: string }>;
 
-const MAX_QUOTED_PROGRESS = 200;
-
 async function taskOfToken({ tasks }: Context, token: string): Promise<TaskRecord> {
   const task = await tasks.findTry(taskIdOfToken(token));
   if (task && isTokenOf(task, token)) return task;
   throw new Refusal(404, 'not_found', 'No task has this token. Check that the whole URL was copied.');
-}
-
-function toProgress(result = 'null'): NotYet {
-  if (Buffer.byteLength(result) > MAX_PROGRESS_BYTES) {
-    throw new Refusal(
-      413,
-      'too_large',
-      `The result of a progress signal may be up to ${MAX_PROGRESS_BYTES / 1024} KiB.`,
-    );
-  }
-  return {
-    progress: result,
-    lastHeard: `The last status heard was "progress": ${excerpt(result, MAX_QUOTED_PROGRESS)}`,
-  };
 }
 
 async function readSignal(request: Request): Promise<SignalContent | NotYet> {
@@ -49,10 +34,7 @@ async function readSignal(request: Request): Promise<SignalContent | NotYet> {
   const result = texts.get('result');
   // Only a result may be an object or a list, and that stays text: its value would take many times its size.
   const values = Array.from(texts, ([name, json]) => [name, /^[{[]/.test(json) ? {} : JSON.parse(json)]);
-  const { status, error } = check(signalRequest, Object.fromEntries(values));
-  if (status === 'progress') return toProgress(result);
-  const sentence = error?.trim() ? error : 'The signal reported a failure.';
-  return { status, result, error: status === 'failed' ? sentence : undefined };
+  return toSignal(check(signalRequest, Object.fromEntries(values)), result);
 }
 
 function sendSignalled(response: Response, task: TaskRecord): void {
@@ -77,9 +59,7 @@ export function signalByToken(context: Context): TokenHandler {
 export function signalById(context: Context): RequestHandler<{ id: string }> {
   return async (request, response) => {
     const task = await context.tasks.get(request.params.id, 'spec');
-    if (!task.spec.signal) {
-      throw new Refusal(409, 'not_waiting', 'This task takes no signal, because it was created without waitForSignal.');
-    }
+    assertTakesSignals(task);
     await takeSignal(context, response, task, 'id');
   };
 }

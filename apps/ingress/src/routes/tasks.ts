@@ -1,3 +1,4 @@
+import { untilSent } from '@holdline/core';
 import {
   type Context,
   hasStatus,
@@ -5,11 +6,12 @@ import {
   type SizedTask,
   type TaskState,
   taskJson,
+  toListQuery,
 } from '@holdline/operations';
 import { isEnding, type Status } from '@holdline/protocol';
 import { listQuery } from '@holdline/protocol/schemas';
 import type { RequestHandler } from 'express';
-import { ListAnswer, sendTask, untilSent } from '../answers.ts';
+import { ListAnswer, sendTask } from '../answers.ts';
 import { readQuery, readWait } from '../query.ts';
 
 type TaskHandler = RequestHandler<{ id: string }>;
@@ -35,9 +37,8 @@ async function listSizes({ tasks }: Context, query: PageQuery): Promise<[SizedTa
 
 export function listTasks(context: Context): RequestHandler {
   return async (request, response) => {
-    const { since, until, ...query } = readQuery(request, listQuery);
-    const bounds = { since: since ? Date.parse(since) : undefined, until: until ? Date.parse(until) : undefined };
-    const [tasks, pagination] = await listSizes(context, { ...query, ...bounds });
+    const query = toListQuery(readQuery(request, listQuery));
+    const [tasks, pagination] = await listSizes(context, query);
     const answer = new ListAnswer(response, '{"tasks":');
     await context.tasks.load(tasks, 'all', (group, isLast) =>
       answer.add(group.filter(({ state }) => hasStatus(query, state)).map(taskJson), isLast),

@@ -12,6 +12,8 @@ const destinationReport = z
     inFlight: z.number(),
     retrying: z.number(),
     held: z.number(),
+    waiting: z.number(),
+    silentMs: ms.optional(),
   })
   .meta({ id: 'DestinationReport' });
 

@@ -52,27 +52,41 @@ function addTo(groups: Map<string, Group>, task: TaskSummary): void {
     Object.assign(group, { last: at, example: task.id, exampleError: excerpt(hideInText(error), LONGEST_ERROR) });
 }
 
+function largestFirst(groups: Map<string, Group>): Failure[] {
+  return [...groups.values()]
+    .sort((a, b) => b.count - a.count || Number(b.transient) - Number(a.transient))
+    .slice(0, MOST_GROUPS)
+    .map((group) => ({
+      ...group,
+      first: new Date(group.first).toISOString(),
+      last: new Date(group.last).toISOString(),
+    }));
+}
+
 /** The one place that finds failed tasks. It goes through a shard's a page at a time, oldest first. */
 export class Failures {
   constructor(private readonly engine: Engine) {}
 
-  /** By route and cause, the largest first. */
-  async list(filter: FailureFields): Promise<Failure[]> {
+  /** By route and cause, the largest first. `onPage` is given a way to get those that have been found so far. */
+  async list(filter: FailureFields, onPage?: (soFar: () => Failure[]) => void): Promise<Failure[]> {
     const groups = new Map<string, Group>();
     const until = timeOf(filter.until, Infinity);
     await this.onEveryPage(async (shard, after) => {
       const page = await this.read(shard, filter, after);
       for (const task of page.tasks) if (failedAt(task) <= until) addTo(groups, task);
+      onPage?.(() => largestFirst(groups));
       return page;
     });
-    return [...groups.values()]
-      .sort((a, b) => b.count - a.count || Number(b.transient) - Number(a.transient))
-      .slice(0, MOST_GROUPS)
-      .map((group) => ({
-        ...group,
-        first: new Date(group.first).toISOString(),
-        last: new Date(group.last).toISOString(),
-      }));
+    return largestFirst(groups);
+  }
+
+  /** The same for the newest few hundred failed tasks, however many there are. `isAll` if there are no more. */
+  async latest(since: number): Promise<{ failures: Failure[]; isAll: boolean }> {
+    const { tasks, next } = await this.engine.lister.list({ status: ['failed', 'timeout'] }, PAGE_SIZE);
+    const recent = tasks.filter((task) => failedAt(task) >= since);
+    const groups = new Map<string, Group>();
+    for (const task of recent) addTo(groups, task);
+    return { failures: largestFirst(groups), isAll: !next || recent.length < tasks.length };
   }
 
   /** A page of what a replay takes. Tasks that failed after `startedAt`, as its own retries may, are not among them. */

@@ -13,6 +13,7 @@ import {
   type TaskRecord,
   type TaskSummary,
 } from '@holdline/engine';
+import { findField } from '@holdline/protocol';
 import type { Context } from '../context.ts';
 import { type Fields, providersIn } from '../follow-ups/nested.ts';
 import { type LaterTask, toLaterTask } from '../messages/later-task.ts';
@@ -37,13 +38,13 @@ export class Schedules {
     return performance.now() - this.startedAt;
   }
 
-  async get(name: string, scope?: ReadScope): Promise<TaskRecord> {
+  async find(name: string, scope?: ReadScope): Promise<TaskRecord | undefined> {
     const [id, shard] = this.placeOf(name);
-    const schedule = await this.engine.reader.taskOf(
-      await shard.run('read', { ids: [id], view: 'spec' }),
-      'spec',
-      scope,
-    );
+    return this.engine.reader.taskOf(await shard.run('read', { ids: [id], view: 'spec' }), 'spec', scope);
+  }
+
+  async get(name: string, scope?: ReadScope): Promise<TaskRecord> {
+    const schedule = await this.find(name, scope);
     if (!schedule) throw new Refusal(404, 'not_found', 'No schedule has this name. GET /v1/schedules lists them.');
     return schedule;
   }
@@ -88,19 +89,21 @@ export class Schedules {
 
   /** Makes a run for this moment, whatever `overlap` says, and even in a pause. */
   async run(context: Context, name: string, idempotencyKey?: string): Promise<Creation> {
-    const schedule = await this.get(name);
+    const schedule = await this.decrypted(name);
     const at = Date.now();
-    const { task, failure } = await this.taskFor(
-      context,
-      { ...schedule, spec: decryptSpec(schedule.spec, this.keyring) },
-      at,
-    );
+    const { task, failure } = await this.taskFor(context, schedule, at);
     if (failure) throw new Refusal(409, 'cannot_run', `The schedule's task can no longer be made. ${failure}`);
     if (idempotencyKey) task.idempotency = { key: `${schedule.id} ${idempotencyKey}`, texts: new Map() };
     const creation = await context.creator.create(task);
     const [id, shard] = this.placeOf(name);
     if ('created' in creation) await shard.run('addRun', { id, task: creation.created.id, at });
     return creation;
+  }
+
+  /** Its task as it was written, with its credentials. For a change that leaves the task as it is. */
+  async writtenTask(name: string): Promise<string> {
+    const { nested } = decryptedSpec(await this.decrypted(name));
+    return findField(nested as string, 'task') as string;
   }
 
   /** For a schedule that has been decrypted. */
@@ -115,6 +118,11 @@ export class Schedules {
   async unendedOf(ids: string[]): Promise<string[]> {
     const reads = ids.map((id) => this.engine.shards.of(id).run('read', { ids: [id], view: 'state' }));
     return (await Promise.all(reads)).flatMap(({ tasks: [task] }) => (task && !task.state.endedAt ? task.id : []));
+  }
+
+  private async decrypted(name: string): Promise<TaskRecord> {
+    const schedule = await this.get(name);
+    return { ...schedule, spec: decryptSpec(schedule.spec, this.keyring) };
   }
 
   private placeOf(name: string): [id: string, shard: Shard] {

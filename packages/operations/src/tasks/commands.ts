@@ -29,7 +29,7 @@ function wasEndedBy({ state, result = 'null' }: TaskRecord, signal: SignalConten
   return result === given || canonical(result) === canonical(given);
 }
 
-/** What a caller can do to a task that exists. Each answers with the task, or throws a Refusal. */
+/** What a caller can do to a task that exists. Each answers with the task, or throws a Refusal. A repeat of a `nonce` changes nothing. */
 export class TaskCommands {
   constructor(
     private readonly engine: Engine,
@@ -73,16 +73,16 @@ export class TaskCommands {
     return this.notYet(await this.retryOf(await this.taskOf(reply, 'outcome')), notYet, by, scope);
   }
 
-  async cancel(id: string, view: View, scope?: ReadScope): Promise<TaskRecord> {
-    const reply = await this.engine.commands.run('cancel', { id, nonce: newNonce(), view });
+  async cancel(id: string, view: View, scope?: ReadScope, nonce = newNonce()): Promise<TaskRecord> {
+    const reply = await this.engine.commands.run('cancel', { id, nonce, view });
     const task = await this.taskOf(reply, view, scope);
     if (reply.result.refused)
       throw new Refusal(409, 'task_ended', `The task has already ended as ${task.state.status}.`);
     return task;
   }
 
-  async notify(id: string, view: View, scope?: ReadScope): Promise<TaskRecord> {
-    const reply = await this.engine.commands.run('notify', { id, nonce: newNonce(), view });
+  async notify(id: string, view: View, scope?: ReadScope, nonce = newNonce()): Promise<TaskRecord> {
+    const reply = await this.engine.commands.run('notify', { id, nonce, view });
     const task = await this.taskOf(reply, view, scope);
     const { refused } = reply.result;
     if (refused === 'not_ended') {
@@ -92,8 +92,8 @@ export class TaskCommands {
     return task;
   }
 
-  async deleteWebhook(id: string, view: View, scope?: ReadScope): Promise<TaskRecord> {
-    const reply = await this.engine.commands.run('deleteWebhook', { id, nonce: newNonce(), view });
+  async deleteWebhook(id: string, view: View, scope?: ReadScope, nonce = newNonce()): Promise<TaskRecord> {
+    const reply = await this.engine.commands.run('deleteWebhook', { id, nonce, view });
     const task = await this.taskOf(reply, view, scope);
     if (reply.result.refused)
       throw new Refusal(409, 'not_owed', 'The task owes no webhook, so there is none to give up.');
@@ -101,8 +101,8 @@ export class TaskCommands {
   }
 
   /** Stops the task, with no webhook, and erases it. */
-  async delete(id: string): Promise<{ id: string }> {
-    await this.engine.commands.erase(id);
+  async delete(id: string, nonce?: string): Promise<{ id: string }> {
+    await this.engine.commands.erase(id, nonce);
     return { id };
   }
 

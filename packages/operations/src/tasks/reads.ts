@@ -16,6 +16,15 @@ import {
 } from '@holdline/engine';
 import type { TaskPage } from '@holdline/protocol';
 
+/** A filter as the API takes it, with its times as numbers. */
+export function toListQuery<Filter extends { since?: string; until?: string }>({
+  since,
+  until,
+  ...rest
+}: Filter): Omit<Filter, 'since' | 'until'> & Pick<ListQuery, 'since' | 'until'> {
+  return { ...rest, since: since ? Date.parse(since) : undefined, until: until ? Date.parse(until) : undefined };
+}
+
 export interface PageQuery extends ListQuery {
   limit: number;
   offset?: number;
@@ -27,6 +36,9 @@ export interface SummaryPage {
   tasks: TaskSummary[];
   pagination: TaskPage['pagination'];
 }
+
+/** One short of what a listing scans at once, which then also shows whether there are more. */
+const COUNTED_AT_ONCE = 499;
 
 /** A cursor is a task's id, and what is left of an offset that its page did not get through. */
 function toCursor({ below, skip }: Position): string {
@@ -98,6 +110,18 @@ export class TaskReads {
       tasks,
       pagination: { total, limit, offset, hasMore: Boolean(next), nextCursor: next ? toCursor(next) : null },
     };
+  }
+
+  /** How many match. With any filter but statuses and times it goes through them, and tells `onPage` how far it is. */
+  async count(query: ListQuery, onPage?: (soFar: number) => void): Promise<number> {
+    let [count, from]: [number, Position | undefined] = [0, { skip: 0 }];
+    while (from) {
+      const { tasks, total, next } = await this.engine.lister.list(query, COUNTED_AT_ONCE, from);
+      if (total !== null) return total;
+      [count, from] = [count + tasks.length, next];
+      onPage?.(count);
+    }
+    return count;
   }
 
   /** In the order given, without those that are gone. */

@@ -110,9 +110,10 @@ function opening(task: TaskRecord): string {
 export function taskJson(task: TaskRecord): string {
   const { spec, body } = task;
   const headers = JSON.stringify(redactRequestHeaders(spec.headers));
-  const request = `${opening(task)},"next":${spec.nested && redactNested(spec.nested)},"headers":${headers}`;
+  const next = spec.nested ? `,"next":${redactNested(spec.nested)}` : '';
+  const request = `${opening(task)}${next},"headers":${headers}`;
   if (task.isBodyOmitted) return `${request}}`;
-  const content = spec.content === 'body' ? `"body":${JSON.stringify(body)}` : `"payload":${body ?? 'null'}`;
+  const content = spec.content === 'body' ? `"body":${JSON.stringify(body ?? null)}` : `"payload":${body ?? 'null'}`;
   return `${request},${content}}`;
 }
 

@@ -22,5 +22,6 @@ export {
   providerName,
   type TaskFields,
   type TaskSettings,
+  taskFieldNames,
   taskRequest,
 } from './task-request.ts';

@@ -129,6 +129,8 @@ const shape = {
 
 export const taskRequest = fields(shape).meta({ id: 'TaskRequest', description: 'Every duration is in seconds' });
 
+export const taskFieldNames = Object.keys(shape);
+
 /** The fields that a provider has no default for. */
 export const NOT_DEFAULTS = [
   'targetUrl',

@@ -1,4 +1,12 @@
-import { MEMORY_CROWDED, MEMORY_FULL, OLDEST_REDIS_MAJOR, type RedisNode, type SystemReport } from '@holdline/protocol';
+import {
+  LONG_HELD_SECONDS,
+  LONG_LAG_SECONDS,
+  MEMORY_CROWDED,
+  MEMORY_FULL,
+  OLDEST_REDIS_MAJOR,
+  type RedisNode,
+  type SystemReport,
+} from '@holdline/protocol';
 import { count, duration, number, percent } from '../output/format.ts';
 
 export interface Check {
@@ -9,9 +17,6 @@ export interface Check {
 }
 
 type Finding = [level: Check['level'], detail: string];
-
-const LONG_HELD_SECONDS = 60;
-const LONG_LAG_SECONDS = 60;
 
 function named(findings: Record<string, Finding>, suffix = ''): Check[] {
   return Object.entries(findings).map(([name, [level, detail]]) => ({ name: name + suffix, level, detail }));

@@ -13,6 +13,8 @@ local Timers = require('lib.timers')
 ---@class HoldsModule
 local Holds = {}
 
+local MOST_NOTES = 10
+
 local NAME_PREFIX = 'hold '
 --- A record that holds requests does not expire. It is looked at again after this long.
 local RECHECK_MS = 60000
@@ -262,6 +264,19 @@ function Holds.save()
     if hold.isChanged then
       save(hold)
     end
+  end
+end
+
+--- Adds a hold to a task's record, once before each of its attempts.
+---@param task Task
+---@param hold Hold
+function Holds.note(task, hold)
+  local notes, by, attempts =
+    task.holds or {}, hold.health and Health.reason(hold.health) or 'outage', #(task.attempts or {})
+  local last = notes[#notes]
+  if not (task.endedAt or #notes == MOST_NOTES or (last and last.by == by and last.attempts == attempts)) then
+    notes[#notes + 1] = { at = Batch.now, by = by, attempts = attempts }
+    task.holds = notes
   end
 end
 

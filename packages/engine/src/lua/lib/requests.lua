@@ -166,6 +166,7 @@ local function holdBack(route, task, request, stage)
     { place = 'hold', sequence = request.sequence, hold = hold.record, lapsesAt = lapsesAt, isPaced = isPaced }
   )
   Limiters.restore(hold, task, Status.rankInHold(task))
+  Requests.holds().note(task, hold)
   return true
 end
 
@@ -252,6 +253,12 @@ function Requests.wakeOrigins()
   Slots.wake('webhook', openLimiter)
 end
 
+---@param state LimiterState
+local function countStart(state)
+  local count = state.inFlight or 0
+  state.inFlight, state.silentSince = count + 1, count > 0 and state.silentSince or Batch.now
+end
+
 --- Puts a ready request in flight, and answers whether it did. If a limit has fallen or a hold has begun since the request
 --- was admitted, it goes to that backlog instead.
 ---@param task Task
@@ -282,7 +289,8 @@ function Requests.start(task, request, claim)
   end
   Requests.set(claim.kind, task, inFlight)
   Leases.inFlight(claim.kind, claim.lease):add(task.id, claim.number)
-  route.state.inFlight, origin.state.inFlight = (route.state.inFlight or 0) + 1, (origin.state.inFlight or 0) + 1
+  countStart(route.state)
+  countStart(origin.state)
   return true
 end
 
@@ -303,6 +311,9 @@ function Requests.finish(kind, report)
   local route = routeLimiter(kind, task)
   Requests.set(kind, task, nil)
   withdraw(route, task, request)
+  if report.sign ~= 'timeout' then
+    route.state.silentSince, route.origin.state.silentSince = Batch.now, Batch.now
+  end
   if not (report.sign or HealthStore.hasAny(route.origin.url)) then
     return task
   end

@@ -1,5 +1,6 @@
 -- How each route has behaved. A route has a hash of tallies: one for each hour, and their `total`, so a read needs no sum.
 -- The last hour's minutes are in it too: the latest whole, as `minute`, and the others condensed, in a ring of 60 fields.
+-- The calls of all routes together are kept in the same way, under the name "all".
 local Batch = require('lib.batch')
 local Hash = require('lib.hash')
 local OutageTimeouts = require('lib.outage_timeouts')
@@ -137,7 +138,9 @@ end
 ---@param nonce string
 function Statistics.add(route, sample, nonce)
   local hash, field = hashOf(route), tostring(hour)
-  Statistics.routes:put(route, Batch.now)
+  if route ~= 'all' then
+    Statistics.routes:put(route, Batch.now)
+  end
   -- Other workers may have saved between a save and its repeat.
   local nonces = hash:get('nonce') or ''
   if not next(sample.tally) or (' ' .. nonces .. ' '):find(' ' .. nonce .. ' ', 1, true) then
@@ -148,7 +151,9 @@ function Statistics.add(route, sample, nonce)
   end
   addToHour(hash, field, sample.tally)
   addToMinute(hash, sample.tally)
-  excludeOutages(route, sample)
+  if route ~= 'all' then
+    excludeOutages(route, sample)
+  end
   hash:set('nonce', (nonces .. ' ' .. nonce):sub(-NONCES_LENGTH))
   Transaction.write('PEXPIRE', hash.key, { HOURS * HOUR_MS })
 end

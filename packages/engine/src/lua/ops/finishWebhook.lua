@@ -3,6 +3,18 @@ local Lifecycle = require('lib.lifecycle')
 local Requests = require('lib.requests')
 local Status = require('lib.status')
 
+local MOST_FAILURES = 5
+
+---@param webhook WebhookState
+---@param error string
+local function noteFailure(webhook, error)
+  webhook.failures = webhook.failures or {}
+  table.insert(webhook.failures, { at = Batch.now, error = error })
+  if #webhook.failures > MOST_FAILURES then
+    table.remove(webhook.failures, 1)
+  end
+end
+
 ---@param args FinishWebhookArgs
 return function(args)
   local task, isDown, wasProbe = Requests.finish('webhook', args)
@@ -11,6 +23,9 @@ return function(args)
   end
   local webhook = assert(task.webhook)
   webhook.status, webhook.error, webhook.slim = args.status, args.error, webhook.slim or args.slim
+  if args.error then
+    noteFailure(webhook, args.error)
+  end
   webhook.probes = wasProbe and (webhook.probes or 0) + 1 or webhook.probes
   webhook.hasRetryAfter = args.retryAfterMs and true
   -- While the receiver is down it is the hold that keeps the webhook, so that it goes as soon as the receiver is back.

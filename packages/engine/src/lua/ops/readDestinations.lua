@@ -1,3 +1,4 @@
+local Batch = require('lib.batch')
 local Health = require('policy.health')
 local HealthStore = require('lib.health_store')
 local Leases = require('lib.leases')
@@ -47,13 +48,21 @@ local function describe(url)
     state = 'healthy',
     limit = Shard.limits()[scope],
     inFlight = 0,
+    waiting = 0,
     retrying = RouteCounts.get('retrying', url),
     held = RouteCounts.get('held', url),
   }
   for _, kind in ipairs(Leases.KINDS) do
     ---@type LimiterState?
     local traffic = Limiters.states:getJson(kind .. ' ' .. scope .. ' ' .. url)
-    report.inFlight = report.inFlight + (traffic and traffic.inFlight or 0)
+    if traffic then
+      local inFlight = traffic.inFlight or 0
+      report.inFlight = report.inFlight + inFlight
+      report.waiting = report.waiting + traffic.backlog + traffic.admitted - inFlight
+      if inFlight > 0 and traffic.silentSince then
+        report.silentMs = math.min(report.silentMs or math.huge, Batch.now - traffic.silentSince)
+      end
+    end
   end
   if HealthStore.hasAny(origin) then
     addHealth(report, origin, 'origin')

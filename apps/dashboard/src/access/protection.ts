@@ -1,4 +1,4 @@
-// A browser sends the HTTP Basic password with every request, whichever site starts it. These keep other sites out.
+// A browser may send its cookie or its HTTP Basic password with a request that another site starts. These keep other sites out.
 import type { IncomingHttpHeaders } from 'node:http';
 import { Refusal } from '@holdline/core';
 import type { Config } from '@holdline/operations';
@@ -6,14 +6,18 @@ import type { RequestHandler } from 'express';
 
 const CONTENT_POLICY = [
   "default-src 'self'",
-  // Bull Board and the charts style their elements in place.
-  "style-src 'self' 'unsafe-inline'",
   "img-src 'self' data:",
   "object-src 'none'",
   "base-uri 'self'",
   "form-action 'self'",
   "frame-ancestors 'none'",
 ].join('; ');
+
+/** Bull Board styles its elements in place. */
+export const allowInlineStyles: RequestHandler = (_request, response, next) => {
+  response.set('content-security-policy', `${CONTENT_POLICY}; style-src 'self' 'unsafe-inline'`);
+  next();
+};
 
 export const setProtectiveHeaders: RequestHandler = (request, response, next) => {
   response.set({
