@@ -57,16 +57,21 @@ async function send(form: HTMLFormElement, submitter: HTMLElement | null): Promi
   document.querySelector<HTMLFormElement>('form[data-goes-on]')?.requestSubmit();
 }
 
+/** By its attribute, because a field that is named `method` takes the place of `form.method`. */
+function isPost(form: HTMLFormElement): boolean {
+  return form.getAttribute('method') === 'post';
+}
+
 document.addEventListener('submit', (event) => {
   const form = event.target as HTMLFormElement;
-  if (form.method !== 'post' || 'plain' in form.dataset) return;
+  if (!isPost(form) || 'plain' in form.dataset) return;
   event.preventDefault();
   if (!isSending) send(form, event.submitter);
 });
 
 // Blank filters stay out of the URL.
 document.addEventListener('formdata', ({ formData, target }) => {
-  if ((target as HTMLFormElement).method !== 'get') return;
+  if (isPost(target as HTMLFormElement)) return;
   for (const [name, value] of [...formData]) if (value === '') formData.delete(name);
 });
 

@@ -95,6 +95,7 @@ describeInBrowser('forms', () => {
     await page.getByRole('link', { name: 'g', exact: true }).click();
     await fill({ 'Send its ending to': work.url });
     await press('Close it at 1 task');
+    await sees('The group is closed');
     expect((await work.called(2))[1].json.event).toBe('group.ended');
   });
 

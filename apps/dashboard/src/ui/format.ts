@@ -33,8 +33,8 @@ export function fieldTime(time: number | string): string {
 
 /** What such a field has sent, as the API takes it. It shows whole seconds, so the end of a range takes in all of its last. */
 export function fromFieldTime(text: string | undefined, isEnd = false): string | undefined {
-  const [, seconds] = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$/.exec(text ?? '') ?? [undefined, null];
-  return seconds === null ? text : `${text}${seconds ?? ':00'}${isEnd ? '.999' : ''}Z`;
+  const [, minute, seconds = ':00'] = /^(\d{4}-\d\d-\d\dT\d\d:\d\d)(:\d\d)?$/.exec(text ?? '') ?? [];
+  return minute ? `${minute}${seconds}${isEnd ? '.999' : ''}Z` : text;
 }
 
 export function clockTime(time: number | string, zone = 'UTC'): Html {
