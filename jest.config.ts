@@ -8,6 +8,7 @@ const config: Config = {
   transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'esnext' } }] },
   moduleNameMapper: {
     '^@holdline/client$': '<rootDir>/packages/client/src/index.ts',
+    '^@holdline/client/testing$': '<rootDir>/packages/client/src/testing/index.ts',
   },
   // Most tests wait on real timers (locks, backoff) rather than on the CPU.
   maxWorkers: 3,

@@ -3,6 +3,7 @@ export type * from '@holdline/protocol/api';
 export { HoldlineError, type UnfinishedBatch } from './error.ts';
 export { hasEnded } from './has-ended.ts';
 export { Holdline } from './holdline.ts';
+export type { Fetch } from './http/fetch.ts';
 export type { ReplayOptions } from './resources/replays.ts';
 export type { RunOptions, ScheduleOptions } from './resources/schedules.ts';
 export type { CreateOptions, PageOptions, WaitOptions } from './resources/tasks.ts';

@@ -1,7 +1,10 @@
 import type { ApiError } from '@holdline/protocol';
-import got, { type Got, RequestError, type Response, type RetryObject } from 'got';
+import { sendOnce } from '#http';
 import { HoldlineError, invalidOption } from './error.ts';
+import { type Fetch, sendWith } from './http/fetch.ts';
+import type { HttpAnswer, HttpRequest, NoAnswer, SendOnce } from './http/request.ts';
 import { parseHttpUrl } from './http-url.ts';
+import { pause } from './pause.ts';
 
 export interface HoldlineOptions {
   /** Such as `http://127.0.0.1:3000`. */
@@ -15,14 +18,14 @@ export interface HoldlineOptions {
   /** In place of `JSON.parse` and `JSON.stringify`, for numbers that a double cannot hold. */
   parseJson?: (text: string) => unknown;
   stringifyJson?: (value: unknown) => string;
+  /** Makes the requests in place of the SDK's own client, such as a service binding's or the test kit's. */
+  fetch?: Fetch;
 }
 
 export interface RequestOptions {
   /** Aborting rejects with the signal's reason. It stops the request, not the task. */
   signal?: AbortSignal;
 }
-
-type Verb = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 interface Exchange extends RequestOptions {
   query?: Record<string, string | number | undefined>;
@@ -33,6 +36,7 @@ interface Exchange extends RequestOptions {
   wait?: number;
 }
 
+const HEADERS = { 'content-type': 'application/json', 'user-agent': 'holdline-client' };
 // No 429: a full queue asks the caller to slow down, and retries that pile up inside the SDK would hide that.
 const RETRIED_STATUSES = [502, 503, 504];
 const FIRST_PAUSE_MS = 200;
@@ -42,58 +46,63 @@ const LONGEST_PAUSE_MS = 10_000;
 export class Transport {
   readonly stringify: (value: unknown) => string;
   readonly #parse: (text: string) => unknown;
-  readonly #got: Got;
+  readonly #sendOnce: SendOnce;
   readonly #origin: string;
+  readonly #prefix: string;
+  readonly #authorization: string | undefined;
   readonly #timeout: number;
+  readonly #maxRetries: number;
 
-  constructor({ baseUrl, apiKey, timeout = 30, maxRetries = 5, parseJson, stringifyJson }: HoldlineOptions) {
+  constructor({ baseUrl, apiKey, timeout = 30, maxRetries = 5, parseJson, stringifyJson, fetch }: HoldlineOptions) {
     const url = parseHttpUrl(baseUrl);
     if (!url) throw invalidOption('baseUrl must be an http or https URL, such as http://127.0.0.1:3000.');
     if (!(timeout > 0)) throw invalidOption('timeout must be a number of seconds above 0.');
+    // The error of fetch would quote the key.
+    if (/[^\t -~\x80-\xff]/.test(apiKey?.trim() ?? '')) throw invalidOption('apiKey has a character that no key has.');
     this.stringify = stringifyJson ?? JSON.stringify;
     this.#parse = parseJson ?? JSON.parse;
+    this.#sendOnce = fetch ? sendWith(fetch) : sendOnce;
     this.#origin = url.origin;
+    this.#prefix = `${url.origin}${url.pathname.replace(/(\/v1)?\/*$/, '')}/v1/`;
+    this.#authorization = apiKey ? `Bearer ${apiKey.trim()}` : undefined;
     this.#timeout = timeout;
-    this.#got = got.extend({
-      prefixUrl: `${url.origin}${url.pathname.replace(/(\/v1)?\/*$/, '')}/v1`,
-      headers: {
-        authorization: apiKey ? `Bearer ${apiKey.trim()}` : undefined,
-        'content-type': 'application/json',
-        'user-agent': 'holdline-client',
-      },
-      // A redirect would turn a create into a GET, or take the key elsewhere.
-      followRedirect: false,
-      throwHttpErrors: false,
-      retry: {
-        limit: maxRetries,
-        methods: ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'],
-        statusCodes: RETRIED_STATUSES,
-        errorCodes: [...(got.defaults.options.retry.errorCodes ?? []), 'EHOSTUNREACH', 'ECONNABORTED'],
-        maxRetryAfter: LONGEST_PAUSE_MS,
-        enforceRetryRules: true,
-        calculateDelay: pauseBeforeRetry,
-      },
-    });
+    this.#maxRetries = maxRetries;
   }
 
   async send<Answer>(
-    method: Verb,
+    method: HttpRequest['method'],
     path: string,
     { query, headers, body, wait, signal }: Exchange = {},
   ): Promise<Answer> {
-    const response = await this.#got(path + queryString({ ...query, wait }), {
+    const request: HttpRequest = {
+      url: this.#prefix + path + queryString({ ...query, wait }),
       method,
-      headers: headers ?? {},
+      headers: definedOf({ ...HEADERS, authorization: this.#authorization, ...headers }),
       body,
+      timeoutMs: (this.#timeout + (wait ?? 0)) * 1000,
       signal,
-      timeout: { request: (this.#timeout + (wait ?? 0)) * 1000 },
-    }).catch((error: unknown) => {
-      signal?.throwIfAborted();
-      throw error instanceof RequestError ? this.#unanswered(error) : error;
-    });
-    const answer = response.statusCode === 204 ? {} : this.#read(response.body);
-    if (answer && response.statusCode < 300) return answer as Answer;
-    throw this.#refused(response, answer as Partial<ApiError> | undefined);
+    };
+    for (let tries = 1; ; tries++) {
+      const outcome = await this.#sendOnce(request);
+      if ('failure' in outcome) signal?.throwIfAborted();
+      if (tries > this.#maxRetries || !isWorthRepeating(outcome)) return this.#conclude(outcome, tries);
+      await pause(pauseMs(outcome, tries), signal);
+    }
+  }
+
+  #conclude<Answer>(outcome: HttpAnswer | NoAnswer, tries: number): Answer {
+    if ('failure' in outcome) {
+      const code = outcome.failure === 'timeout' ? 'request_timeout' : 'network_error';
+      throw new HoldlineError(`No answer from Holdline at ${this.#origin}: ${outcome.message}`, { code, tries });
+    }
+    const { status, text } = outcome;
+    const answer = status === 204 ? {} : this.#read(text);
+    if (answer && status < 300) return answer as Answer;
+    const details = { status, retryAfter: secondsAsked(outcome) || undefined, tries };
+    const { error, code } = (answer ?? {}) as Partial<ApiError>;
+    if (typeof error === 'string' && typeof code === 'string') throw new HoldlineError(error, { ...details, code });
+    const message = `${this.#origin} answered ${status}, and not as Holdline does. Check the URL and any proxy in between.`;
+    throw new HoldlineError(message, { ...details, code: 'unexpected_response' });
   }
 
   #read(text: string): unknown {
@@ -103,33 +112,33 @@ export class Transport {
       return undefined;
     }
   }
+}
 
-  #unanswered({ message, code, request }: RequestError): HoldlineError {
-    return new HoldlineError(`No answer from Holdline at ${this.#origin}: ${message || code}`, {
-      code: code === 'ETIMEDOUT' ? 'request_timeout' : 'network_error',
-      tries: (request?.retryCount ?? 0) + 1,
-    });
-  }
+/** `Retry-After` is a number of seconds, or a date. */
+function secondsAsked(outcome: HttpAnswer | NoAnswer): number {
+  const text = ('status' in outcome && outcome.retryAfter) || '0';
+  const seconds = /^[\d.]+$/.test(text) ? Number(text) : (Date.parse(text) - Date.now()) / 1000;
+  return Math.max(seconds || 0, 0);
+}
 
-  #refused({ statusCode: status, headers, retryCount }: Response, answer?: Partial<ApiError>): HoldlineError {
-    const details = { status, retryAfter: Number(headers['retry-after']) || undefined, tries: retryCount + 1 };
-    if (typeof answer?.error === 'string' && typeof answer.code === 'string') {
-      return new HoldlineError(answer.error, { ...details, code: answer.code });
-    }
-    const message = `${this.#origin} answered ${status}, and not as Holdline does. Check the URL and any proxy in between.`;
-    return new HoldlineError(message, { ...details, code: 'unexpected_response' });
-  }
+function isWorthRepeating(outcome: HttpAnswer | NoAnswer): boolean {
+  if ('failure' in outcome) return outcome.failure !== 'lasting';
+  return RETRIED_STATUSES.includes(outcome.status) && secondsAsked(outcome) * 1000 <= LONGEST_PAUSE_MS;
 }
 
 /** Jittered, so that the clients of a server that comes back do not all arrive at once. */
-function pauseBeforeRetry({ attemptCount, retryAfter = 0 }: RetryObject): number {
-  const backoff = Math.min(FIRST_PAUSE_MS * 2 ** (attemptCount - 1), LONGEST_PAUSE_MS);
-  return Math.max(backoff, retryAfter || 0) * (1 + Math.random() / 5);
+function pauseMs(outcome: HttpAnswer | NoAnswer, tries: number): number {
+  const backoff = Math.min(FIRST_PAUSE_MS * 2 ** (tries - 1), LONGEST_PAUSE_MS);
+  return Math.max(backoff, secondsAsked(outcome) * 1000) * (1 + Math.random() / 5);
+}
+
+function definedOf(fields: Record<string, string | number | undefined>): Record<string, string> {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([name, value]) => [name, `${value}`]));
 }
 
 function queryString(query: NonNullable<Exchange['query']>): string {
-  const params = new URLSearchParams();
-  for (const [name, value] of Object.entries(query)) if (value !== undefined) params.set(name, `${value}`);
+  const params = new URLSearchParams(definedOf(query));
   return params.size > 0 ? `?${params}` : '';
 }
 

@@ -1,5 +1,10 @@
 // Compiled, never run: package.test.ts checks it against the packed types, as an ES module and as CommonJS.
 import { type Holdline, hasEnded, type Task } from '@holdline/client';
+import { TestKit } from '@holdline/client/testing';
+
+const kit = new TestKit();
+export const client: Holdline = kit.client;
+export const requests: Request[] = kit.tasks.map((task) => kit.call(task)).map((call) => new Request(call.url, call));
 
 export function describe(task: Task): string {
   // @ts-expect-error: until the status is known, there may be no result.

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { build } from 'esbuild';
 import { cleanUp, scratchFolder } from '../../../test/support/cleanup.ts';
 import { replyJson, target } from '../../../test/support/target.ts';
 
@@ -46,6 +47,15 @@ test.each([
   const api = await target(replyJson({ task: { id: 't1' } }));
   const use = `new Holdline({ baseUrl: '${api.origin}' }).tasks.get('t1').then((task) => console.log(task.id));`;
   expect(await run(process.execPath, `--input-type=${type}`, '-e', load + use)).toEqual({ stdout: 't1\n', stderr: '' });
+});
+
+test.each(['workerd', 'edge-light', 'browser'])('with the condition %s it bundles without Node', async (condition) => {
+  const contents = `export * from '@holdline/client'; export * from '@holdline/client/testing';`;
+  const options = { bundle: true, write: false, metafile: true, platform: 'neutral', conditions: [condition] };
+  const { metafile } = await build({ stdin: { contents, resolveDir: project }, ...options });
+  const [{ imports, exports }] = Object.values(metafile.outputs);
+  expect(imports).toEqual([]);
+  expect(exports.toSorted()).toEqual([...Object.keys(await import('@holdline/client')), 'TestKit'].toSorted());
 });
 
 test.each(['node16', 'nodenext', 'preserve'])('its types resolve and narrow under module %s', async (module) => {

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { Holdline, HoldlineError } from '@holdline/client';
-import { afterEach, expect, test } from '@jest/globals';
+import { afterEach, describe, expect, test } from '@jest/globals';
 import { cleanUp } from '../../../test/support/cleanup.ts';
 import { freePort } from '../../../test/support/processes.ts';
 import { hang, reply, replyJson, target } from '../../../test/support/target.ts';
@@ -15,50 +15,75 @@ const failureOf = (promise) => promise.catch((error) => error);
 
 afterEach(cleanUp);
 
-test('a create is repeated under one key after a 503, a reset and a timeout', async () => {
-  const api = await target(refusal(503, 'store_unavailable'), (response) => response.destroy(), hang, created);
-  const { task } = await clientOf(api.origin, { timeout: 0.5 }).tasks.create(REQUEST);
-  expect(task.id).toBe('t1');
-  expect(api.calls.map((call) => call.json.idempotencyKey)).toEqual(times(4, () => api.calls[0].json.idempotencyKey));
-  expect(api.calls[0].json.idempotencyKey).toHaveLength(36);
-});
+describe.each([
+  ['got', {}],
+  ['fetch', { fetch }],
+])('on %s', (_, client) => {
+  const clientOf = (baseUrl, options) => new Holdline({ baseUrl, apiKey: API_KEY, ...client, ...options });
 
-test('Retry-After is respected', async () => {
-  const api = await target(refusal(503, 'store_unavailable', { 'retry-after': '1' }), created);
-  await clientOf(api.origin).tasks.create(REQUEST);
-  expect(api.calls[1].at - api.calls[0].at).toBeGreaterThan(950);
-});
+  test('a create is repeated under one key after a 503, a reset and a timeout', async () => {
+    const api = await target(refusal(503, 'store_unavailable'), (response) => response.destroy(), hang, created);
+    const { task } = await clientOf(api.origin, { timeout: 0.5 }).tasks.create(REQUEST);
+    expect(task.id).toBe('t1');
+    expect(api.calls.map((call) => call.json.idempotencyKey)).toEqual(times(4, () => api.calls[0].json.idempotencyKey));
+    expect(api.calls[0].json.idempotencyKey).toHaveLength(36);
+  });
 
-test('a 429 reaches the caller at once, with its Retry-After', async () => {
-  const api = await target(refusal(429, 'queue_full', { 'retry-after': '3' }));
-  const error = await failureOf(clientOf(api.origin).tasks.create(REQUEST));
-  expect(error).toBeInstanceOf(HoldlineError);
-  expect(error).toMatchObject({ status: 429, code: 'queue_full', retryAfter: 3, message: 'Refused: queue_full' });
-  expect(api.calls).toHaveLength(1);
-});
+  test('Retry-After is respected', async () => {
+    const api = await target(refusal(503, 'store_unavailable', { 'retry-after': '1' }), created);
+    await clientOf(api.origin).tasks.create(REQUEST);
+    expect(api.calls[1].at - api.calls[0].at).toBeGreaterThan(950);
+  });
 
-test('no error, and no client, shows a credential when it is logged', async () => {
-  const holdline = clientOf(`http://127.0.0.1:${await freePort()}`, { maxRetries: 1 });
-  const one = await failureOf(holdline.tasks.create(REQUEST, { idempotencyKey: 'mine' }));
-  const many = await failureOf(holdline.tasks.createMany([REQUEST]));
-  expect(one).toMatchObject({ code: 'network_error', status: undefined, tries: 2, idempotencyKey: 'mine' });
-  expect(inspect([one, many, holdline], { depth: null })).not.toMatch(/must-not-leak|target-credential/);
-});
+  test('a 429 reaches the caller at once, with its Retry-After', async () => {
+    const api = await target(refusal(429, 'queue_full', { 'retry-after': '3' }));
+    const error = await failureOf(clientOf(api.origin).tasks.create(REQUEST));
+    expect(error).toBeInstanceOf(HoldlineError);
+    expect(error).toMatchObject({ status: 429, code: 'queue_full', retryAfter: 3, message: 'Refused: queue_full' });
+    expect(api.calls).toHaveLength(1);
+  });
 
-test.each([
-  ['a web page', reply(200, '<html>')],
-  ['an empty answer', reply(200, '')],
-  ['a redirect', reply(301, '', { location: '/elsewhere' })],
-])('%s is an unexpected_response', async (_, step) => {
-  const api = await target(step);
-  await expect(clientOf(api.origin).tasks.create(REQUEST)).rejects.toMatchObject({ code: 'unexpected_response' });
-  expect(api.calls).toHaveLength(1);
-});
+  test('no error, and no client, shows a credential when it is logged', async () => {
+    const holdline = clientOf(`http://127.0.0.1:${await freePort()}`, { maxRetries: 1 });
+    const one = await failureOf(holdline.tasks.create(REQUEST, { idempotencyKey: 'mine' }));
+    const many = await failureOf(holdline.tasks.createMany([REQUEST]));
+    expect(one).toMatchObject({ code: 'network_error', status: undefined, tries: 2, idempotencyKey: 'mine' });
+    expect(inspect([one, many, holdline], { depth: null })).not.toMatch(/must-not-leak|target-credential/);
+  });
 
-test("an abort rejects with the signal's reason", async () => {
-  const controller = new AbortController();
-  const api = await target(() => controller.abort('enough'));
-  await expect(clientOf(api.origin).tasks.wait('t1', { signal: controller.signal })).rejects.toBe('enough');
+  test.each([
+    ['a web page', reply(200, '<html>')],
+    ['an empty answer', reply(200, '')],
+    ['a redirect', reply(301, '', { location: '/elsewhere' })],
+  ])('%s is an unexpected_response', async (_, step) => {
+    const api = await target(step);
+    await expect(clientOf(api.origin).tasks.create(REQUEST)).rejects.toMatchObject({ code: 'unexpected_response' });
+    expect(api.calls).toHaveLength(1);
+  });
+
+  test("an abort rejects with the signal's reason", async () => {
+    const controller = new AbortController();
+    const api = await target(() => controller.abort('enough'));
+    await expect(clientOf(api.origin).tasks.wait('t1', { signal: controller.signal })).rejects.toBe('enough');
+  });
+
+  test('no answer in time is a request_timeout', async () => {
+    const api = await target(hang);
+    const error = await failureOf(clientOf(api.origin, { timeout: 0.1, maxRetries: 0 }).tasks.get('t1'));
+    expect(error).toMatchObject({ code: 'request_timeout', tries: 1 });
+  });
+
+  test('an abort ends the pause before a retry', async () => {
+    const signal = AbortSignal.timeout(200);
+    const api = await target(refusal(503, 'store_unavailable', { 'retry-after': '10' }));
+    await expect(clientOf(api.origin).tasks.get('t1', { signal })).rejects.toHaveProperty('name', 'TimeoutError');
+    expect(api.calls.length).toBeLessThan(2);
+  });
+
+  test('a Retry-After of over 10 s reaches the caller', async () => {
+    const api = await target(refusal(503, 'store_full', { 'retry-after': '11' }));
+    expect(await failureOf(clientOf(api.origin).tasks.get('t1'))).toMatchObject({ retryAfter: 11, tries: 1 });
+  });
 });
 
 test('requests share a connection, under a base URL with or without /v1', async () => {
@@ -114,6 +139,7 @@ test('a createMany that stops hands back the rest with their keys', async () => 
 test('what could never work is refused before any request', async () => {
   expect(() => clientOf('localhost:3000')).toThrow(/baseUrl/);
   expect(() => clientOf(undefined)).toThrow(/baseUrl/);
+  expect(() => clientOf('http://localhost', { apiKey: 'two\nlines' })).toThrow(/^apiKey has/);
   const api = await target();
   for (const id of ['', '..', undefined]) {
     await expect(clientOf(api.origin).tasks.cancel(id)).rejects.toMatchObject({ code: 'invalid_option' });

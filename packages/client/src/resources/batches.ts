@@ -2,6 +2,7 @@ import { type BatchResult, BEST_BATCH_BYTES, MAX_BATCH_TASKS } from '@holdline/p
 import { hasStatus } from '../error.ts';
 import type { RequestOptions, Transport } from '../transport.ts';
 
+const utf8 = new TextEncoder();
 const envelope = (tasks: string[]): string => `{"tasks":[${tasks.join(',')}]}`;
 
 /** Groups JSON texts, in order, into batches. A text that is larger than a batch goes alone. */
@@ -12,7 +13,7 @@ export function* splitIntoBatches(
   let batch: string[] = [];
   let bytes = 0;
   for (const task of tasks) {
-    const size = Buffer.byteLength(task) + ','.length;
+    const size = utf8.encode(task).length + ','.length;
     if (batch.length === limits.tasks || (batch.length > 0 && bytes + size > limits.bytes)) {
       yield batch;
       batch = [];

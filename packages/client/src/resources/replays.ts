@@ -1,5 +1,5 @@
-import { setTimeout as pause } from 'node:timers/promises';
 import type { Replay, ReplayRequest } from '@holdline/protocol';
+import { pause } from '../pause.ts';
 import { keyHeader, type RequestOptions, segment } from '../transport.ts';
 import { Resource } from './resource.ts';
 
@@ -31,7 +31,7 @@ export class Replays extends Resource {
 
   /** Yields the replay now, and again whenever it is seen to have changed, until it is done or stopped. */
   async *watch(id: string, options?: RequestOptions): AsyncGenerator<Replay> {
-    for (let before = ''; ; await pause(WATCH_EVERY_MS)) {
+    for (let before = ''; ; await pause(WATCH_EVERY_MS, options?.signal)) {
       const replay = await this.get(id, options);
       const now = JSON.stringify(replay);
       if (now !== before) yield replay;

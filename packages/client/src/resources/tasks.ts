@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import {
   type BatchResult,
   type BulkRequest,
@@ -27,8 +26,9 @@ export interface CreateOptions extends RequestOptions {
   idempotencyKey?: string;
   /** Holds the answer for up to this many seconds (at most 60), until the task has ended or is `waiting`. */
   wait?: number;
-  /** A W3C trace context, passed on to the target. */
+  /** A W3C trace context, which the task's calls, polls and webhooks go on with. */
   traceparent?: string;
+  tracestate?: string;
 }
 
 export interface WaitOptions extends RequestOptions {
@@ -48,11 +48,11 @@ const SHORT_POLL = 1;
 
 export class Tasks extends Resource {
   async create<Result = HttpResult>(request: TaskRequest, options: CreateOptions = {}): Promise<Created<Result>> {
-    const { wait, signal, traceparent } = options;
+    const { wait, signal, traceparent, tracestate } = options;
     const keyed = withKey(request, options.idempotencyKey);
     const body = this.transport.stringify(keyed);
     try {
-      return await this.transport.send('POST', 'tasks', { body, wait, signal, headers: { traceparent } });
+      return await this.transport.send('POST', 'tasks', { body, wait, signal, headers: { traceparent, tracestate } });
     } catch (error) {
       if (error instanceof HoldlineError) error.idempotencyKey = keyed.idempotencyKey;
       throw error;
@@ -200,7 +200,7 @@ export class Tasks extends Resource {
 }
 
 function withKey(request: TaskRequest, key?: string): TaskRequest {
-  return { ...request, idempotencyKey: key ?? request.idempotencyKey ?? randomUUID() };
+  return { ...request, idempotencyKey: key ?? request.idempotencyKey ?? crypto.randomUUID() };
 }
 
 function pathOf(id: string): string {

@@ -30,6 +30,11 @@ describe('a message signed by the standardwebhooks package', () => {
     expect(verifier.webhook(new TextEncoder().encode(BODY), capitals)).toEqual(event);
   });
 
+  test('passes with the secret given without its prefix', () => {
+    const bare = new Verifier({ secret: SECRET.replace('whsec_', ''), url: 'shop.example.com' });
+    expect(bare.webhook(BODY, signed()).event).toBe('task.completed');
+  });
+
   test('passes during a rotation, whichever side has both secrets', () => {
     expect(verifier.webhook(BODY, signed({ secrets: [OLD_SECRET, SECRET] })).event).toBe('task.completed');
     for (const secret of [[SECRET, OLD_SECRET], `${SECRET}, ${OLD_SECRET}`]) {
@@ -69,6 +74,7 @@ test('a parsed body is named as the fault', () => {
 
 test.each([
   [{ secret: undefined, url: 'shop.example.com' }, /^secret/],
+  [{ secret: 'changeme', url: 'shop.example.com' }, /^secret/],
   [{ secret: [], url: 'shop.example.com' }, /^secret/],
   [{ secret: SECRET }, /^url/],
 ])('options that could verify nothing are refused at once', (options, message) => {

@@ -1,7 +1,5 @@
-import { timingSafeEqual } from 'node:crypto';
 import {
   type AlertEvent,
-  decodeSecret,
   type GroupEvent,
   type HttpResult,
   type MessageKind,
@@ -11,9 +9,10 @@ import {
 } from '@holdline/protocol';
 import { HoldlineError, invalidOption } from '../error.ts';
 import { parseHttpUrl } from '../http-url.ts';
+import { keyOf } from './secret.ts';
 
 export interface VerifierOptions {
-  /** The `whsec_` signing secret. During a rotation several, as a list or comma-separated. */
+  /** The signing secret, with or without `whsec_`. During a rotation several, as a list or comma-separated. */
   secret: string | string[];
   /**
    * Where Holdline is told to send, as a URL or a host with its port; a list if there are several. Take it from your
@@ -57,7 +56,7 @@ export interface VerifiedGroup extends GroupEvent {
   id: string;
 }
 
-type RawBody = string | Uint8Array;
+type RawBody = string | Uint8Array | ArrayBuffer;
 
 /** Proves that a call or a webhook came from your Holdline, lately, and was meant for this receiver. */
 export class Verifier {
@@ -104,7 +103,8 @@ export class Verifier {
 
   /** Returns the message's id. The signature comes first, so that a stranger learns nothing from the other checks. */
   #verify(kind: MessageKind, rawBody: RawBody, headers: MessageHeaders): string {
-    if (typeof rawBody !== 'string' && !ArrayBuffer.isView(rawBody)) {
+    const body = rawBody instanceof ArrayBuffer ? new Uint8Array(rawBody) : rawBody;
+    if (typeof body !== 'string' && !ArrayBuffer.isView(body)) {
       const message = 'The signature covers the raw body, as text or bytes, but it was given parsed.';
       throw new HoldlineError(message, { code: 'raw_body_needed', status: 500 });
     }
@@ -114,7 +114,7 @@ export class Verifier {
     if (!id || !timestamp || !signatures) {
       throw refusal('missing_signature', 'The request lacks webhook-id, webhook-timestamp or webhook-signature.');
     }
-    const expected = this.#keys.map((key) => standardSignature(key, id, timestamp, rawBody));
+    const expected = this.#keys.map((key) => standardSignature(key, id, timestamp, body));
     if (!signatures.split(' ').some((given) => expected.some((signature) => isSame(given, signature)))) {
       throw refusal('invalid_signature', 'No signature matches. Check the secret, and that the body is unchanged.');
     }
@@ -130,12 +130,6 @@ export class Verifier {
   }
 }
 
-function keyOf(secret: string): Uint8Array {
-  const key = decodeSecret(secret.trim());
-  if (!key) throw invalidOption('secret must be the signing secret: whsec_ followed by base64.');
-  return key;
-}
-
 function hostOf(urlOrHost: string | undefined = ''): string {
   const url = parseHttpUrl(urlOrHost.includes('://') ? urlOrHost : `https://${urlOrHost}`);
   if (!url) throw invalidOption('url must be where Holdline sends to, such as https://shop.example.com.');
@@ -147,9 +141,11 @@ function header(headers: MessageHeaders, name: string): string {
   return String(Object.entries(headers).find(([given]) => given.toLowerCase() === name)?.[1] ?? '');
 }
 
+/** It takes as long wherever the two differ, so that its time gives no signature away. */
 function isSame(given: string, expected: string): boolean {
-  const [left, right] = [Buffer.from(given), Buffer.from(expected)];
-  return left.length === right.length && timingSafeEqual(left, right);
+  let difference = given.length ^ expected.length;
+  for (let at = 0; at < expected.length; at++) difference |= given.charCodeAt(at) ^ expected.charCodeAt(at);
+  return difference === 0;
 }
 
 function textOf(rawBody: RawBody): string {
