@@ -23,6 +23,8 @@ x-holdline: &holdline
     HOLDLINE_RETENTION:
     HOLDLINE_ALERT_URL:
     HOLDLINE_MAX_HOLD:
+    OTEL_EXPORTER_OTLP_ENDPOINT:
+    OTEL_EXPORTER_OTLP_HEADERS:
     # Keep this below stop_grace_period, or a stop ends in SIGKILL.
     HOLDLINE_DRAIN: "300"
   stop_grace_period: 330s

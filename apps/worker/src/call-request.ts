@@ -13,8 +13,6 @@ export function callRequest(task: TaskRecord): Outgoing {
   const headers = ['holdline-task-id', id, 'holdline-attempt', String(state.attempts?.length)];
   if (headerValue(spec.headers, 'idempotency-key') === undefined)
     headers.push('idempotency-key', outgoingKeyOf(id, spec));
-  if (spec.traceparent && headerValue(spec.headers, 'traceparent') === undefined)
-    headers.push('traceparent', spec.traceparent);
   if (spec.schedule) headers.push('holdline-scheduled-at', new Date(spec.schedule.at).toISOString());
 
   const privateHeaders = callersHeaders(task);

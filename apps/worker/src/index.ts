@@ -2,9 +2,11 @@ import { Courier, Signer } from '@holdline/delivery';
 import type { Consumers, Context } from '@holdline/operations';
 import { CallHandler } from './calls.ts';
 import { Pool } from './pool.ts';
+import type { Tracer } from './traces/tracer.ts';
 import { WebhookHandler } from './webhooks.ts';
 
 export { concurrencyWithin, openFileLimit, openFiles, readProxies } from '@holdline/delivery';
+export { startTracer } from './traces/start.ts';
 
 /** The worker role: makes calls, polls and webhooks, fires the timers, and does the chores when it is the leader. */
 export class Worker {
@@ -12,10 +14,13 @@ export class Worker {
   private readonly webhooks: Pool<'webhook'>;
   private readonly consumers: Consumers;
 
-  constructor(private readonly context: Context) {
+  constructor(
+    private readonly context: Context,
+    private readonly tracer: Tracer,
+  ) {
     const { config, guard, logger } = context;
     const courier = new Courier(guard, new Signer(config.signingSecrets));
-    const shared = [courier, config.limits.concurrency, config.redis.shards, logger] as const;
+    const shared = [courier, tracer, config.limits.concurrency, config.redis.shards, logger] as const;
     this.calls = new Pool<'call'>(new CallHandler(context), ...shared);
     this.webhooks = new Pool<'webhook'>(new WebhookHandler(context), ...shared);
     this.consumers = context.consumers({
@@ -42,7 +47,7 @@ export class Worker {
     const stopped = this.consumers.stop();
     for (const pool of [this.calls, this.webhooks]) pool.wakeAll();
     await stopped;
-    await this.context.statistics.save();
+    await Promise.all([this.context.statistics.save(), this.tracer.stop()]);
   }
 
   /** Aborts all that is in flight. `reason` is a sentence. */

@@ -3,6 +3,7 @@ import { ByteBudget, type Interruption, type Logger, Reservation } from '@holdli
 import type { Courier, Delivery, Outgoing } from '@holdline/delivery';
 import type { Reports, RequestKind, TaskRecord, WorkerPool } from '@holdline/operations';
 import { RecentAnswers } from './recent-answers.ts';
+import type { Tracer } from './traces/tracer.ts';
 
 export type Send = (request: Outgoing) => Promise<Delivery>;
 
@@ -36,6 +37,7 @@ export class Pool<Kind extends RequestKind> implements WorkerPool<Kind> {
   constructor(
     private readonly handler: Handler<Reports[Kind]>,
     private readonly courier: Courier,
+    private readonly tracer: Tracer,
     private readonly capacity: number,
     private readonly shards: number,
     private readonly logger: Logger,
@@ -78,7 +80,7 @@ export class Pool<Kind extends RequestKind> implements WorkerPool<Kind> {
     };
     this.freeBytes -= bytes;
     try {
-      await store(await this.perform(task, send));
+      await store(await this.perform(task, (request) => this.tracer.send(task, request, send)));
     } finally {
       this.freeBytes += bytes;
       memory.release();

@@ -69,9 +69,7 @@ export class WebhookHandler implements Handler<WebhookReport> {
         body: task.result as string,
       };
     }
-    const headers = ['holdline-task-id', id];
-    if (spec.traceparent) headers.push('traceparent', spec.traceparent);
-    return { url: spec.onCompleteUrl, body: webhookJson(task), headers };
+    return { url: spec.onCompleteUrl, body: webhookJson(task), headers: ['holdline-task-id', id] };
   }
 
   private conclude({ id, state }: TaskRecord, delivery: Delivery): WebhookReport {

@@ -16,6 +16,7 @@ export interface TaskSpec extends TaskSettings {
   idempotencyKey: string | null;
   pollConfig: PollRule | null;
   traceparent: string | null;
+  tracestate: string | null;
   /** On a task that waits: the random part of its token, the base of its URLs, and on a retry the id in the token. */
   signal: { secret: string; publicUrl: string; taskId?: string } | null;
   /** The outgoing Idempotency-Key, where it is the id of an earlier task. */
@@ -67,6 +68,7 @@ const LEFT_OUT: Omit<TaskSpec, keyof TaskSettings> & Partial<TaskSettings> = {
   provider: null,
   eventConfig: null,
   traceparent: null,
+  tracestate: null,
   signal: null,
   outgoingKey: null,
   pollValues: null,

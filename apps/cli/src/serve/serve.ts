@@ -2,7 +2,7 @@ import type { Server } from 'node:http';
 import { answerErrors, Refusal, StartupError } from '@holdline/core';
 import { mountIngress } from '@holdline/ingress';
 import { type Config, type Context, openContext, readConfig } from '@holdline/operations';
-import { readProxies, Worker } from '@holdline/worker';
+import { readProxies, startTracer, Worker } from '@holdline/worker';
 import express, { type Express } from 'express';
 import { tuneCollector } from './collector.ts';
 import { closeServer, drainWorker } from './drain.ts';
@@ -67,7 +67,7 @@ export async function serve(options: ServeOptions): Promise<void> {
     context = await Promise.race([openContext(config, url, stopping), aborted(stopping).then(() => undefined)]);
     if (!context) return;
 
-    const worker = roles.includes('worker') ? new Worker(context) : undefined;
+    const worker = roles.includes('worker') ? new Worker(context, await startTracer(context.logger)) : undefined;
     await mountRoles(app, roles, context, worker);
     const superseded = context.superseded.then((error) => Promise.reject(error));
     await Promise.race([worker?.start(), aborted(stopping), superseded]);

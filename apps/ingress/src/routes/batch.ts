@@ -106,11 +106,11 @@ async function sendResults({ tasks }: Context, outcomes: (Creation | Refusal)[],
 
 export function createBatch(context: Context): RequestHandler {
   return async (request, response) => {
-    const { idempotencyKey: batchKey, traceparent } = readHeaders(request);
+    const { idempotencyKey: batchKey, trace } = readHeaders(request);
     const items = splitBatch(await readText(request, MAX_BATCH_BYTES));
     const slices = await readSlices(items, (text, index) => {
       const batch = batchKey ? { key: `${batchKey}#${index}`, batchItem: text } : undefined;
-      return readBatchItem(context, text, { traceparent, batch });
+      return readBatchItem(context, text, { trace, batch });
     });
     refuseIfStopping(context);
     const outcomes = await createAll(context, slices);

@@ -30,7 +30,7 @@ export async function toLaterTask(
 ): Promise<LaterTask> {
   const provider = nameIn(fields, 'provider')?.trim();
   const providers = await context.providers.findAll(provider ? [provider] : []);
-  const sent = { traceparent: owner.traceparent ?? undefined, publicUrl: context.config.publicUrl ?? owner.publicUrl };
+  const sent = { trace: owner, publicUrl: context.config.publicUrl ?? owner.publicUrl };
   const task = orRefusal(() => toNestedTask(context, complete(), sent, providers));
   if (!(task instanceof Refusal)) return { task };
   const asWritten = orRefusal(() => toNestedTask(context, fields, sent, providers));

@@ -1,4 +1,4 @@
-// Which failed tasks a replay takes. Pure: docs/replays.md has the same rules as a table.
+// Which failed tasks a replay takes. Pure: docs/outages.md has the same rules as a table.
 import type { TaskState } from '@holdline/engine';
 import { CAUSES, type Cause, causeOf, type LeftOutReason } from '@holdline/protocol';
 import type { ReplayFields } from '@holdline/protocol/schemas';

@@ -27,7 +27,7 @@ type Texts = JsonObject['texts'];
 
 export interface RequestHeaders {
   idempotencyKey?: string;
-  traceparent?: string;
+  trace?: Pick<TaskSpec, 'traceparent' | 'tracestate'>;
   /** For a nested request: the base of its URLs for signals. */
   publicUrl?: string | null;
   /** In a batch that has a key: what stands in for a key of the task's own, and the task's text. */
@@ -126,7 +126,8 @@ function toReadyTask(context: Context, given: TaskFields, texts: Texts, sent: Re
     metadata: given.metadata ? (texts.get('metadata') ?? null) : null,
     idempotencyKey: key ?? sent.batch?.key ?? null,
     pollConfig: given.pollConfig ?? null,
-    traceparent: sent.traceparent ?? null,
+    traceparent: sent.trace?.traceparent ?? null,
+    tracestate: sent.trace?.tracestate ?? null,
     maxHoldTime: Math.min(preset?.maxHoldTime ?? MAX_HOLD, context.config.maxHold),
     signal: willWait || given.callbackConfig ? newSignal(publicUrl) : null,
   };
