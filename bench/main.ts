@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { Argument, Command } from 'commander';
 import { cleanUp } from '../test/support/cleanup.ts';
 import { measureBounds } from './scenarios/bounds.ts';
+import { measureDashboard } from './scenarios/dashboard.ts';
 import { measureMoveLatency, measureMoveThroughput, measureSearch } from './scenarios/history.ts';
 import { measureInterfaces } from './scenarios/interfaces.ts';
 import { measureIsolation, measureOpenCalls } from './scenarios/isolation.ts';
@@ -20,6 +21,7 @@ const SCENARIOS: Record<string, (options: { chart?: string; only?: string }) => 
   cost: measureCost,
   growth: measureGrowth,
   interfaces: measureInterfaces,
+  dashboard: measureDashboard,
   sequence: measureSequence,
   search: measureSearch,
   'move-throughput': measureMoveThroughput,

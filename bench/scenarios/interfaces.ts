@@ -49,8 +49,8 @@ async function measureInput({ count, payloadBytes }: (typeof INPUTS)[number]): P
     [`SDK \`create\`, ${AT_ONCE} at once, tasks a second`, await rate(() => createEach([...tasks]))],
     ['SDK `createMany`, tasks a second', await rate(() => sdk.tasks.createMany(tasks))],
     ['`tasks list`, ms with start-up', await typicalMs(5, () => holdline(url, 'tasks', 'list'))],
-    ["Dashboard's task list, ms", await page('api/queues?activeQueue=tasks&status=latest')],
-    ["Dashboard's routes page, ms", await page('routes')],
+    ["The console's task list, ms", await page('tasks')],
+    ["Bull Board's task list, ms", await page('api/queues?activeQueue=tasks&status=latest')],
   ];
 }
 

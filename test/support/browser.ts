@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { describe } from '@jest/globals';
 import { chromium, type Page } from 'playwright-core';
-import { onCleanup } from '../../../test/support/cleanup.ts';
-import { KEY } from '../../../test/support/service.ts';
+import { onCleanup } from './cleanup.ts';
+import { KEY } from './service.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 
@@ -14,8 +13,8 @@ const executablePath =
     .flatMap((folder) => NAMES.map((name) => join(folder, name)))
     .find((path) => existsSync(path));
 
-/** Skips on a machine with no browser, but not in CI, where that would hide the loss of these tests. */
-export const describeInBrowser = executablePath || process.env.CI ? describe : describe.skip;
+/** Tests skip on a machine with no browser, but not in CI, where that would hide their loss. */
+export const canTestInBrowser = Boolean(executablePath || process.env.CI);
 
 /** A page that has signed in. */
 export async function openBrowser({ url }: { url: string }, key = KEY): Promise<Page> {

@@ -1,11 +1,12 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import type { Page } from 'playwright-core';
+import { openBrowser } from '../../../test/support/browser.ts';
 import { cleanUp } from '../../../test/support/cleanup.ts';
 import { startRedis, type TestRedis } from '../../../test/support/redis.ts';
 import { type Service, startService } from '../../../test/support/service.ts';
 import { target } from '../../../test/support/target.ts';
 import { times } from '../../../test/support/wait.ts';
-import { describeInBrowser, openBrowser } from './browser.ts';
+import { describeInBrowser } from './browser.ts';
 
 describeInBrowser('forms', () => {
   let redis: TestRedis;

@@ -1,12 +1,13 @@
 // Incidents of several kinds, each found from the home page and ended in the browser alone.
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import type { Page } from 'playwright-core';
+import { openBrowser } from '../../../test/support/browser.ts';
 import { cleanUp } from '../../../test/support/cleanup.ts';
 import { startRedis } from '../../../test/support/redis.ts';
 import { type Service, startService } from '../../../test/support/service.ts';
 import { hang, reply, target } from '../../../test/support/target.ts';
 import { times, until } from '../../../test/support/wait.ts';
-import { describeInBrowser, openBrowser } from './browser.ts';
+import { describeInBrowser } from './browser.ts';
 import { outage } from './outage.ts';
 
 describeInBrowser('on a phone', () => {

@@ -1,10 +1,11 @@
 // Every page, in a real browser: empty, busy, and with long names that are markup.
 import { afterEach, expect, test } from '@jest/globals';
 import axe from 'axe-core';
+import { openBrowser } from '../../../test/support/browser.ts';
 import { cleanUp } from '../../../test/support/cleanup.ts';
 import { startRedis } from '../../../test/support/redis.ts';
 import { startService } from '../../../test/support/service.ts';
-import { describeInBrowser, openBrowser } from './browser.ts';
+import { describeInBrowser } from './browser.ts';
 import { FORMS, LISTS, stageEverything } from './scene.ts';
 
 const READ_KEY = 'read-key-0123456789abcdef0123456789abcdef';

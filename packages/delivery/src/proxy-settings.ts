@@ -1,4 +1,4 @@
-// Reads the proxy variables of the environment as curl does. docs/network.md lists where we accept more than it.
+// Reads the proxy variables of the environment as curl does. docs/settings.md lists where we accept more than it.
 
 import { isIP } from 'node:net';
 import { unescape as percentDecode } from 'node:querystring';

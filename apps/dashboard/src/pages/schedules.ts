@@ -30,7 +30,7 @@ const stateOf = ({ paused }: Shown): Content => badge(paused ? 'paused' : 'activ
 
 const COLUMNS: Column<Shown>[] = [
   { heading: 'Schedule', kind: 'name', cell: ({ name }) => link(paths.schedule(name), name) },
-  { heading: 'When', kind: 'name', cell: ({ description, timezone }) => [shortened(description), remark(timezone)] },
+  { heading: 'When', cell: ({ description, timezone }) => [shortened(description), remark(timezone)] },
   { heading: 'State', cell: stateOf },
   { heading: 'Next run', cell: ({ paused, nextRuns: [at], timezone }) => !paused && at && moment(at, timezone) },
   {

@@ -87,7 +87,8 @@ export function form(view: View, action: string, fields: Field[], values: Fields
   const refused = view.refused?.action === action ? view.refused : undefined;
   if (refused) refused.isShown = true;
   const sent =
-    refused && Object.fromEntries(fields.map(({ name, isSecret }) => [name, (isSecret ? values : refused.fields)[name]]));
+    refused &&
+    Object.fromEntries(fields.map(({ name, isSecret }) => [name, (isSecret ? values : refused.fields)[name]]));
   const content = html`
     ${fieldGrid(action, fields, sent ?? values, refused?.message)}
     <div class="buttons">${typeof buttons === 'string' ? html`<button class="btn btn-primary">${buttons}</button>` : buttons}</div>`;
