@@ -29,6 +29,8 @@ test('a route is listed while its first call is in flight, with numbers in every
     route: work.url,
     state: 'healthy',
     since: null,
+    silentFor: expect.any(Number),
+    waiting: 0,
     limit: 3 * 256,
     inFlight: 1,
     retrying: 0,

@@ -61,7 +61,9 @@ test('a task that cannot be decrypted is held in its place, and goes on with its
   const failed = await reencrypt({ HOLDLINE_URL: stale.url });
   expect(failed).toEqual({ code: 1, output: expect.stringContaining('None of the keys decrypts 2') });
 
-  await stale.process.kill();
+  // A kill could fall between a claim and its postponement, which would cost the task its only attempt.
+  stale.process.signal('SIGTERM');
+  await stale.process.exited;
   await startService(redis, withKeys(`${NEW},${OLD}`, 'worker'));
   await ahead.reaches(next.task.id, 'completed');
   expect(work.calls.map((call) => [call.body, call.headers.authorization, call.headers['holdline-attempt']])).toEqual([

@@ -90,5 +90,5 @@ test('only the 1,000 routes used last are kept', async () => {
     (await destinations()).some(({ route, count }) => route.endsWith('/last') && count),
   );
   expect(await destinations()).toHaveLength(1000);
-  expect((await app.redis.client.keys('*:destination:*')).length).toBeLessThanOrEqual(1000);
+  expect((await app.redis.client.keys('*:destination:http*')).length).toBeLessThanOrEqual(1000);
 });

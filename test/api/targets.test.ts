@@ -173,6 +173,17 @@ test('a private CA must be named in NODE_EXTRA_CA_CERTS', async () => {
   );
 });
 
+test('a new connection resumes the TLS session, but never under another name', async () => {
+  const { cert, key, caFile } = await privateCertificate();
+  const tellReuse = ({ socket }, response) =>
+    response.setHeader('connection', 'close').end(`${socket.isSessionReused()}`);
+  const port = await serve(createTlsServer({ cert, key }, tellReuse));
+  const trusting = await startService(await startRedis(), { env: { NODE_EXTRA_CA_CERTS: caFile } });
+  const call = (host) => trusting.run({ targetUrl: `https://${host}:${port}/`, maxRetries: 0 });
+  expect([(await call('127.0.0.1')).result.body, (await call('127.0.0.1')).result.body]).toEqual(['false', 'true']);
+  expect((await call('localhost')).error).toMatch(/does not match/);
+});
+
 test('a name is judged by the addresses that it resolves to, unless the name itself is allowed', async () => {
   const work = await target();
   const run = async (allowed) => {

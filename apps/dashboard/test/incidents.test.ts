@@ -83,6 +83,7 @@ describeInBrowser('on a phone', () => {
     status = 200;
     await home();
     await press('Resume', incident('is paused'));
+    await sees('is resumed, with');
     for (const { task } of created) await service.reaches(task.id, 'completed');
     await allIsWell();
   });
@@ -150,12 +151,11 @@ describeInBrowser('on a phone', () => {
       'waiting',
     );
     await page.goto(`${service.url}/dashboard/queue/tasks/${retry.id}`);
+    const toConsole = page.getByRole('link', { name: 'Open in the console' });
+    expect(await toConsole.getAttribute('href')).toBe(`/dashboard/tasks/${retry.id}`);
     await button.click();
     await page.getByRole('alertdialog').getByRole('button', { name: 'Cancel' }).click();
     await service.reaches(retry.id, 'cancelled');
-    expect(await page.getByRole('link', { name: 'Open in the console' }).getAttribute('href')).toBe(
-      `/dashboard/tasks/${retry.id}`,
-    );
   });
 
   test('a page from another site can change nothing, though the browser is signed in', async () => {

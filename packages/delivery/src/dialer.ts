@@ -8,6 +8,7 @@ import { connect as connectTls, createSecureContext, type SecureContext } from '
 import { openFiles, type Waiter } from './open-files.ts';
 import { type ProxyServer, portOf, withoutBrackets } from './proxy-settings.ts';
 import type { Resolver } from './resolver.ts';
+import { resuming } from './tls-sessions.ts';
 import { type Endpoint, httpTunnel, socksTunnel } from './tunnels.ts';
 
 const SOCKET_OPTIONS = {
@@ -90,12 +91,13 @@ function answering(addresses: LookupAddress[]): LookupFunction {
     setImmediate(() => (all ? callback(null, addresses) : callback(null, address, family)));
 }
 
-function secure(socket: Socket, { hostname }: Endpoint, waiter: Waiter, own?: SecureContext): Promise<Socket> {
+function secure(socket: Socket, { hostname, port }: Endpoint, waiter: Waiter, own?: SecureContext): Promise<Socket> {
   defaultContext ??= createSecureContext();
   const secureContext = own ?? defaultContext;
   const servername = isIP(hostname) ? undefined : hostname;
   const options = { socket, host: hostname, servername, secureContext, ALPNProtocols: ['http/1.1'] };
-  return ready(connectTls(options), 'secureConnect', waiter);
+  const secured = resuming(secureContext, `${hostname} ${port}`, (session) => connectTls({ ...options, session }));
+  return ready(secured, 'secureConnect', waiter);
 }
 
 async function ready(socket: Socket, event: string, { signal }: Waiter): Promise<Socket> {
