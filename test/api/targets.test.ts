@@ -11,6 +11,7 @@ import { privateCertificate } from '../support/egress.ts';
 import { startRedis } from '../support/redis.ts';
 import { startService } from '../support/service.ts';
 import { endless, reply, target, targetOn } from '../support/target.ts';
+import { times, until } from '../support/wait.ts';
 import { sharedService } from './shared-service.ts';
 
 const app = sharedService();
@@ -182,6 +183,21 @@ test('a new connection resumes the TLS session, but never under another name', a
   const call = (host) => trusting.run({ targetUrl: `https://${host}:${port}/`, maxRetries: 0 });
   expect([(await call('127.0.0.1')).result.body, (await call('127.0.0.1')).result.body]).toEqual(['false', 'true']);
   expect((await call('localhost')).error).toMatch(/does not match/);
+});
+
+test('quick answers over TLS leave their connections to be used again', async () => {
+  const { cert, key, caFile } = await privateCertificate();
+  const sockets = [];
+  const port = await serve(
+    createTlsServer({ cert, key }, ({ socket }, response) => response.end(`${sockets.push(socket)}`)),
+  );
+  const env = { NODE_EXTRA_CA_CERTS: caFile, HOLDLINE_ROUTE_CONCURRENCY: '32' };
+  const trusting = await startService(await startRedis(), { env });
+  await trusting.api('POST', '/v1/tasks/batch', {
+    tasks: times(1000, () => ({ targetUrl: `https://127.0.0.1:${port}/` })),
+  });
+  await until('the calls', () => sockets.length === 1000);
+  expect(new Set(sockets).size).toBeLessThanOrEqual(2 * 32);
 });
 
 test('a name is judged by the addresses that it resolves to, unless the name itself is allowed', async () => {

@@ -69,6 +69,12 @@ export class Connections {
 
   giveBack(connection: Connection): void {
     connection.deadline = undefined;
+    // TLS confirms a write only at the end of the event loop's turn, and a quick answer comes before that.
+    if (connection.wire?.socket.writableLength) setImmediate(() => this.keepIdle(connection));
+    else this.keepIdle(connection);
+  }
+
+  private keepIdle(connection: Connection): void {
     const socket = connection.wire?.socket;
     // One that was answered early is left to send the rest of its request, until undici closes it as idle.
     if (!socket?.writable || socket.writableLength > 0) return;

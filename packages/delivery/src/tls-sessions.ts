@@ -14,11 +14,13 @@ export function resuming(
   connect: (session: Buffer | undefined) => TLSSocket,
 ): TLSSocket {
   const known = sessions.getOrInsertComputed(context, () => new Map());
-  return connect(known.get(server))
-    .on('session', (session) => {
-      known.delete(server);
-      if (session.length <= MOST_BYTES) known.set(server, session);
-      if (known.size > MOST_SERVERS) known.delete(known.keys().next().value as string);
-    })
-    .on('error', () => known.delete(server));
+  const socket = connect(known.get(server));
+  // Only a failed handshake counts against a session: undici closes every socket with an error.
+  const forget = (): boolean => known.delete(server);
+  socket.once('error', forget).once('secureConnect', () => socket.off('error', forget));
+  return socket.on('session', (session) => {
+    forget();
+    if (session.length <= MOST_BYTES) known.set(server, session);
+    if (known.size > MOST_SERVERS) known.delete(known.keys().next().value as string);
+  });
 }
