@@ -259,3 +259,11 @@ test('no value in any field causes a 500', async () => {
   }
   expect(app.process.output()).not.toContain('"level":"error"');
 });
+
+test('a large payload is kept as it was written, and refused for a fault anywhere in it', async () => {
+  const items = times(1000, (index) => `{"id":${index}9007199254740993,"name":"a\\tb"}`.replace(':0', ':1')).join();
+  const create = (last) =>
+    app.api('POST', '/v1/tasks', `{"payload":[${items},${last}],${JSON.stringify(later).slice(1)}`);
+  expect((await create('"é"')).text).toContain(`"payload":[${items},"é"]`);
+  for (const last of ['01', '"\t"', '"\\x"', '{"a"}', '']) expect((await create(last)).json.code).toBe('invalid_json');
+});

@@ -1,12 +1,13 @@
 // Bodies are JSON whatever their Content-Type says, and are kept as text beside their parsed value.
 import type { IncomingMessage } from 'node:http';
-import { decodeSentText, invalid, Refusal } from '@holdline/core';
+import { decodeSentText, invalid, joinObject, jsonIn, Refusal } from '@holdline/core';
 import type { JsonObject } from '@holdline/operations';
 import { MAX_DEPTH, MAX_TASK_BYTES, splitObject, TooDeepError } from '@holdline/protocol';
 import { readBytes } from './bytes.ts';
 
 /** No request has nearly as many, and each costs time to look at. */
 const MOST_FIELDS = 1000;
+const LARGE_PAYLOAD = 2000;
 
 export async function readText(request: IncomingMessage, limit = MAX_TASK_BYTES): Promise<string> {
   const bytes = await readBytes(request, limit);
@@ -40,7 +41,10 @@ export function splitFields(text: string): Map<string, string> {
 export function parseObject(text: string): JsonObject {
   // The split goes first: it refuses deep nesting before JSON.parse spends memory on it.
   const texts = splitFields(text);
-  return { texts, value: parsing(() => JSON.parse(text)) };
+  // A payload is only passed on as text, so a large one is checked and not built: an empty object stands in for it.
+  const isSpared = (texts.get('payload')?.length ?? 0) > LARGE_PAYLOAD && jsonIn(text) !== undefined;
+  const parsed = isSpared ? joinObject(new Map(texts).set('payload', '{}')) : text;
+  return { texts, value: parsing(() => JSON.parse(parsed)) };
 }
 
 /** An empty body is an empty object, and so is `[]`, which is how PHP writes one. */

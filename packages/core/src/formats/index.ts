@@ -1,5 +1,5 @@
 // Reading what providers send, in their own formats.
-export { checkJson, findInJson, scalarText } from './json.ts';
+export { checkJson, findInJson, jsonIn, scalarText } from './json.ts';
 export { Message } from './message.ts';
 export { NoPlaceError, withValueAt } from './place.ts';
 export { lastRefused, type Reading, type Rule, readProgress, readResult, readStatus } from './rule.ts';

@@ -2,6 +2,11 @@
 import { closingQuote, findField, isJsonSpace, MAX_DEPTH, splitArray, TooDeepError } from '@holdline/protocol';
 
 const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+/** Most strings are shorter and have no escape, and calling JSON.parse for each would cost more than all the rest. */
+const SHORT_STRING = 100;
 
 function unexpected(text: string, at: number): SyntaxError {
   return new SyntaxError(at < text.length ? `Unexpected character at position ${at}` : 'It ends too early');
@@ -14,7 +19,12 @@ function afterSpace(text: string, from: number): number {
 }
 
 function afterString(text: string, at: number): number {
-  if (text[at] !== '"') throw unexpected(text, at);
+  if (text.charCodeAt(at) !== QUOTE) throw unexpected(text, at);
+  for (let next = at + 1; next < at + SHORT_STRING; next++) {
+    const code = text.charCodeAt(next);
+    if (code === QUOTE) return next + 1;
+    if (code === BACKSLASH || !(code >= SPACE)) break;
+  }
   const end = closingQuote(text, at) + 1;
   try {
     JSON.parse(text.slice(at, end));
