@@ -24,7 +24,7 @@ export const scheduleSettings = z
   })
   .meta({ id: 'ScheduleSettings' });
 
-export const runState = z
+const runState = z
   .strictObject({
     at: time,
     until: time.optional().describe('Of instants that were missed in a row, the last'),

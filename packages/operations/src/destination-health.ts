@@ -11,7 +11,7 @@ export type DestinationHealth = Pick<
   'state' | 'since' | 'limit' | 'inFlight' | 'retrying' | 'held' | 'waiting' | 'silentFor'
 >;
 
-export function combine(parts: Part[]): DestinationHealth {
+function combine(parts: Part[]): DestinationHealth {
   const total = (pick: (part: Part) => number): number => parts.reduce((sum, part) => sum + pick(part), 0);
   const state = DESTINATION_STATES.findLast((each) => parts.some((part) => part.state === each)) ?? 'healthy';
   const since = Math.min(...parts.flatMap((part) => (part.state === state && part.since) || []));

@@ -38,10 +38,7 @@ function firstFew(incidents: Incident[], page: string): Content {
   ];
 }
 
-async function incidentsNow(
-  view: View,
-  report: Promise<SystemReport>,
-): Promise<{ content: Content; isPartial: boolean }> {
+async function incidentsNow(view: View, report: SystemReport): Promise<{ content: Content; isPartial: boolean }> {
   const { context, recent } = view;
   const none = { failures: [] as Failure[], isAll: true };
   const readings = await Promise.all([
@@ -58,7 +55,7 @@ async function incidentsNow(
     ({ retrying, since }) => retrying > 0 || since > Date.parse(`${dayAgo()}Z`),
   );
   const kinds: [Incident[], page: string][] = [
-    [ofSystem(await report), ''],
+    [ofSystem(report), ''],
     [ofDestinations(view, destinations.value), 'routes'],
     [ofFailures(view, failed.value.failures, failed.value.isAll), 'failures'],
     [ofWebhooks(view, lately, webhooks.value.isAll), 'webhooks'],
@@ -127,13 +124,14 @@ function isSending({ state }: Replay): boolean {
 async function homePage(view: View): Promise<Page> {
   const { system, statistics, trends, replays } = view.context;
   const reporting = system.report();
-  const [report, incidents, calls, allReplays, backlog] = await Promise.all([
+  const [report, calls, allReplays, backlog] = await Promise.all([
     reporting,
-    incidentsNow(view, reporting),
     statistics.history([ALL_ROUTES]),
     replays.list(),
     reporting.then((now) => trends.ofSystem(now, minutesShown(view))),
   ]);
+  // Last, since the quick reads would have to take turns with its long passes.
+  const incidents = await incidentsNow(view, report);
   const lines = {
     pending: ['Pending', 'primary'],
     held: ['Held', 'danger'],

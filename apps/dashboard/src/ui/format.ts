@@ -26,12 +26,7 @@ export function shortened(text: string): string {
   return excerpt(text, LONGEST_NAME);
 }
 
-/** In UTC, to the second, as a `datetime-local` field takes it. */
-export function fieldTime(time: number | string): string {
-  return new Date(time).toISOString().slice(0, -'.000Z'.length);
-}
-
-/** What such a field has sent, as the API takes it. It shows whole seconds, so the end of a range takes in all of its last. */
+/** What a `datetime-local` field has sent, in UTC, as the API takes it. It shows whole seconds, so the end of a range takes in all of its last. */
 export function fromFieldTime(text: string | undefined, isEnd = false): string | undefined {
   const [, minute, seconds = ':00'] = /^(\d{4}-\d\d-\d\dT\d\d:\d\d)(:\d\d)?$/.exec(text ?? '') ?? [];
   return minute ? `${minute}${seconds}${isEnd ? '.999' : ''}Z` : text;
