@@ -3,12 +3,12 @@ import { ENDINGS, type Group, stateOfGroup, unendedIn } from '@holdline/protocol
 import { groupClosing, groupName } from '@holdline/protocol/schemas';
 import type { Action, Page, Route, View } from '../console/page.ts';
 import { paths, pathTo } from '../paths.ts';
-import { type Field, form, searchBox } from '../ui/form.ts';
+import { type Field, form } from '../ui/form.ts';
 import { counted, shortened, wholeNumber } from '../ui/format.ts';
 import { type Html, html } from '../ui/html.ts';
 import { badge, card, figures, link, linkButton, progress } from '../ui/parts.ts';
-import { type Column, countColumn, cursorPager, table } from '../ui/table.ts';
-import { readNamed } from './named-list.ts';
+import { type Column, countColumn } from '../ui/table.ts';
+import { namedListPage } from './named-list.ts';
 import { UNENDED } from './tasks/filter.ts';
 
 const FIELDS: Field[] = [
@@ -35,18 +35,14 @@ const COLUMNS: Column<Group>[] = [
   countColumn('Cancelled', ({ cancelled }) => cancelled),
 ];
 
-async function groupsPage(view: View): Promise<Page> {
-  const list = (after?: string): Promise<[Group[], string | null]> =>
-    view.context.groups.list(after).then((page) => [page.groups, page.nextCursor]);
-  const [groups, nextCursor] = await readNamed(view, list, ({ name }) => name);
-  const ifEmpty = view.query.search
-    ? 'No group begins so.'
-    : html`There are no groups. A task joins one with its <code>group</code> field.`;
-  return {
+function groupsPage(view: View): Promise<Page> {
+  return namedListPage(view, {
     title: 'Groups',
-    buttons: searchBox(view, 'Name begins with'),
-    content: [table(groups, COLUMNS, ifEmpty), cursorPager(view, nextCursor)],
-  };
+    noun: 'group',
+    columns: COLUMNS,
+    ifEmpty: html`There are no groups. A task joins one with its <code>group</code> field.`,
+    read: (after) => view.context.groups.list(after).then((page) => [page.groups, page.nextCursor]),
+  });
 }
 
 const nameIn = ({ query }: View): string => check(groupName, query.name, "A group's name");

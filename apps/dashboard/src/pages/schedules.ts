@@ -4,23 +4,11 @@ import { scheduleName } from '@holdline/protocol/schemas';
 import type { Action, Page, Route, View } from '../console/page.ts';
 import { paths, pathTo } from '../paths.ts';
 import { actionButton, confirmButton } from '../ui/actions.ts';
-import { searchBox } from '../ui/form.ts';
 import { clockTime, moment, shortened } from '../ui/format.ts';
 import { type Content, html } from '../ui/html.ts';
-import {
-  badge,
-  card,
-  columns,
-  disclosure,
-  facts,
-  link,
-  linkButton,
-  orRefusal,
-  readableText,
-  remark,
-} from '../ui/parts.ts';
-import { type Column, cursorPager, table } from '../ui/table.ts';
-import { readNamed } from './named-list.ts';
+import { badge, card, columns, disclosure, facts, link, orRefusal, readableText, remark } from '../ui/parts.ts';
+import { type Column, table } from '../ui/table.ts';
+import { namedListPage } from './named-list.ts';
 import { newScheduleForm, save, scheduleForm, shownTaskOf } from './schedule-form.ts';
 
 type Shown = Omit<Schedule, 'task'>;
@@ -39,18 +27,15 @@ const COLUMNS: Column<Shown>[] = [
   },
 ];
 
-async function schedulesPage(view: View): Promise<Page> {
-  const list = (after?: string): Promise<[Shown[], string | null]> =>
-    view.context.schedules.list(after).then((page) => [page.schedules.map(show), page.nextCursor]);
-  const [schedules, nextCursor] = await readNamed(view, list, ({ name }) => name);
-  const ifEmpty = view.query.search
-    ? 'No schedule begins so.'
-    : 'There are no schedules. One makes a task at each instant of a cron.';
-  const buttons = [
-    searchBox(view, 'Name begins with'),
-    view.canWrite && linkButton(pathTo('schedule'), 'New schedule', 'primary'),
-  ];
-  return { title: 'Schedules', buttons, content: [table(schedules, COLUMNS, ifEmpty), cursorPager(view, nextCursor)] };
+function schedulesPage(view: View): Promise<Page> {
+  return namedListPage(view, {
+    title: 'Schedules',
+    noun: 'schedule',
+    hasForm: true,
+    columns: COLUMNS,
+    ifEmpty: 'There are no schedules. One makes a task at each instant of a cron.',
+    read: (after) => view.context.schedules.list(after).then((page) => [page.schedules.map(show), page.nextCursor]),
+  });
 }
 
 const nameIn = ({ query }: View): string => check(scheduleName, query.name, "A schedule's name");

@@ -4,22 +4,11 @@ import { providerName } from '@holdline/protocol/schemas';
 import type { Action, Page, Route, View } from '../../console/page.ts';
 import { paths, pathTo } from '../../paths.ts';
 import { confirmButton } from '../../ui/actions.ts';
-import { searchBox } from '../../ui/form.ts';
 import { moment, shortened } from '../../ui/format.ts';
 import { type Content, html } from '../../ui/html.ts';
-import {
-  card,
-  columns,
-  disclosure,
-  facts,
-  link,
-  linkButton,
-  orRefusal,
-  plainText,
-  readableText,
-} from '../../ui/parts.ts';
-import { type Column, cursorPager, table } from '../../ui/table.ts';
-import { readNamed } from '../named-list.ts';
+import { card, columns, disclosure, facts, link, orRefusal, plainText, readableText } from '../../ui/parts.ts';
+import { type Column, table } from '../../ui/table.ts';
+import { namedListPage } from '../named-list.ts';
 import { providerForm, save } from './form.ts';
 
 const show = (provider: StoredProvider): Provider => JSON.parse(providerJson(provider));
@@ -47,18 +36,15 @@ const EVENT_COLUMNS: Column<ProviderEvent>[] = [
   },
 ];
 
-async function providersPage(view: View): Promise<Page> {
-  const list = (after?: string): Promise<[Provider[], string | null]> =>
-    view.context.providers.list(after).then((page) => [page.providers.map(show), page.nextCursor]);
-  const [providers, nextCursor] = await readNamed(view, list, ({ name }) => name);
-  const ifEmpty = view.query.search
-    ? 'No provider begins so.'
-    : "There are no providers. One keeps an outside service's credentials, so that tasks need not carry them.";
-  const buttons = [
-    searchBox(view, 'Name begins with'),
-    view.canWrite && linkButton(pathTo('provider'), 'New provider', 'primary'),
-  ];
-  return { title: 'Providers', buttons, content: [table(providers, COLUMNS, ifEmpty), cursorPager(view, nextCursor)] };
+function providersPage(view: View): Promise<Page> {
+  return namedListPage(view, {
+    title: 'Providers',
+    noun: 'provider',
+    hasForm: true,
+    columns: COLUMNS,
+    ifEmpty: "There are no providers. One keeps an outside service's credentials, so that tasks need not carry them.",
+    read: (after) => view.context.providers.list(after).then((page) => [page.providers.map(show), page.nextCursor]),
+  });
 }
 
 const nameIn = ({ query }: View): string => check(providerName, query.name, "A provider's name");
