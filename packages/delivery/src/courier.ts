@@ -212,7 +212,8 @@ function replaceHeaders(headers: string[], replacements: string[]): void {
   }
 }
 
-function indexOfHeader(headers: string[], name: string): number {
+/** In names and values in turn. `name` is in lower case. */
+export function indexOfHeader(headers: string[], name: string): number {
   return headers.findIndex(
     (text, index) => index % 2 === 0 && text.length === name.length && text.toLowerCase() === name,
   );

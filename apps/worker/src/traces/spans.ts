@@ -1,6 +1,6 @@
 // A span for each attempt, poll and webhook. Of a URL it has only the host, since a path or a query may hold a secret.
-import { type Logger, parseAddress } from '@holdline/core';
-import type { Delivery, Outgoing } from '@holdline/delivery';
+import type { Logger } from '@holdline/core';
+import { type Delivery, type Outgoing, portOf } from '@holdline/delivery';
 import type { TaskRecord } from '@holdline/operations';
 import {
   type Attributes,
@@ -28,14 +28,14 @@ function nameOf({ message }: Outgoing): string {
 function attributesOf({ id, state }: TaskRecord, request: Outgoing): Attributes {
   // Even the host of an alert URL may be a secret.
   if (state.purpose === 'alert') return {};
-  const { hostname, host, origin } = parseAddress(request.url);
+  const url = new URL(request.url);
   const tries = { attempt: state.attempts?.length, webhook: state.webhook?.attempts };
   return {
     'holdline.task.id': state.purpose ? undefined : id,
     'holdline.attempt': tries[nameOf(request) as keyof typeof tries],
     'http.request.method': request.method,
-    'server.address': hostname,
-    'server.port': Number(host.slice(hostname.length + 1)) || (origin.startsWith('https:') ? 443 : 80),
+    'server.address': url.hostname,
+    'server.port': portOf(url),
   };
 }
 

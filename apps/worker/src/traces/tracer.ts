@@ -1,5 +1,5 @@
 // Carries the trace of a task's create request on to its calls, polls and webhooks.
-import type { Delivery, Outgoing } from '@holdline/delivery';
+import { type Delivery, indexOfHeader, type Outgoing } from '@holdline/delivery';
 import type { TaskRecord } from '@holdline/operations';
 
 export interface Tracer {
@@ -16,7 +16,7 @@ export interface TraceHeaders {
 /** A header that the task has of its own stands. */
 export function withTrace(request: Outgoing, { traceparent, tracestate }: TraceHeaders): Outgoing {
   const { headers = [], privateHeaders = [] } = request;
-  const has = (name: string): boolean => privateHeaders.some((text, at) => at % 2 === 0 && text.toLowerCase() === name);
+  const has = (name: string): boolean => indexOfHeader(privateHeaders, name) >= 0;
   if (!traceparent || has('traceparent')) return request;
   const state = tracestate && !has('tracestate') ? ['tracestate', tracestate] : [];
   return { ...request, headers: [...headers, 'traceparent', traceparent, ...state] };
