@@ -99,16 +99,17 @@ function withoutLoneSurrogates(json: string): string {
   return json.includes('\\ud') ? json.replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? '\ufffd') : json;
 }
 
-export function encodeBatch({ operations: batch, faulty: faultyIds, isResent }: SentBatch, now?: number): string[] {
+export function encodeBatch({ operations, faulty: faultyIds, isResent }: SentBatch, now?: number): string[] {
   const argv = [''];
-  const operations = batch.map(({ name, args }) => {
+  const names = operations.map(({ name }) => name);
+  const args = operations.map(({ name, args: given }) => {
     const fields = TEXT_FIELDS[name];
-    const sent: Record<string, unknown> = fields.length > 0 ? { ...args } : args;
+    const sent: Record<string, unknown> = fields.length > 0 ? { ...given } : given;
     for (const field of fields) if (sent[field] !== undefined) sent[field] = argv.push(sent[field] as string);
-    return [name, sent];
+    return sent;
   });
   const faulty = faultyIds.length > 0 ? Object.fromEntries(faultyIds.map((id) => [id, true])) : undefined;
-  argv[0] = withoutLoneSurrogates(JSON.stringify({ operations, faulty, isResent, now }));
+  argv[0] = withoutLoneSurrogates(JSON.stringify({ names, args, faulty, isResent, now }));
   return argv;
 }
 

@@ -37,9 +37,10 @@ local results = {}
 local nextTimerInMs
 
 Faults.try(function()
-  for index, operation in ipairs(Batch.operations) do
+  local names, args = Batch.names, Batch.args
+  for index = 1, #names do
     Reply.beginOperation(index)
-    results[index] = operations[operation[1]](operation[2]) or false
+    results[index] = operations[names[index]](args[index]) or false
   end
   Admission.run()
   Tasks.save()

@@ -7,7 +7,7 @@
 ---@class BatchModule
 local Batch = {}
 
----@type { operations: [string, table][], faulty?: table<string, true>, isResent?: true, now?: number }
+---@type { names: string[], args: table[], faulty?: table<string, true>, isResent?: true, now?: number }
 local given = cjson.decode(ARGV[1])
 
 local function readClock()
@@ -16,7 +16,8 @@ local function readClock()
 end
 
 Batch.prefix = KEYS[1]
-Batch.operations = given.operations
+--- Of its operations, in their order.
+Batch.names, Batch.args = given.names, given.args
 --- The ids of tasks that made an earlier run of this batch fail.
 Batch.faulty = given.faulty or {}
 --- An earlier sending of it may have run.

@@ -61,7 +61,10 @@ end
 ---@param status Status
 ---@param error string?
 function Lifecycle.finish(task, status, error)
-  task.status, task.error, task.endedAt, task.dueAt, task.isPostponed = status, error, Batch.now, nil, nil
+  task.status, task.dueAt, task.endedAt = status, nil, Batch.now
+  if error or task.isPostponed then
+    task.error, task.isPostponed = error, nil
+  end
   if not Status.isCallInFlight(task) then
     Lifecycle.release(task)
   end
@@ -146,7 +149,10 @@ local function becomeDue(task)
   if task.status == 'polling' then
     return Requests.enter('call', task)
   end
-  task.status, task.isPostponed = 'pending', nil
+  task.status = 'pending'
+  if task.isPostponed then
+    task.isPostponed = nil
+  end
   if task.queue and not task.turn then
     Queues.enter(task)
   else

@@ -176,7 +176,9 @@ end
 ---@param stage 'entering' | Hold
 local function goOn(route, task, request, stage)
   if not (HealthStore.hasAny(route.origin.url) and holdBack(route, task, request, stage)) then
-    request.place, request.hold, request.lapsesAt = 'route', nil, nil
+    if request.hold then
+      request.place, request.hold, request.lapsesAt = 'route', nil, nil
+    end
     Limiters.enter(route, task, request.sequence)
   end
 end

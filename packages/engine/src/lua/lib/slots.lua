@@ -20,7 +20,7 @@ local totals = {}
 ---@type table<RequestKind, string | false>
 local stored = {}
 --- The kinds whose waiting origins have been looked at since a slot was last freed.
----@type table<RequestKind, true?>
+---@type table<RequestKind, boolean>
 local looked = {}
 
 ---@param kind RequestKind
@@ -85,7 +85,9 @@ end
 ---@param task Task
 ---@param request RequestState
 function Slots.take(origin, task, request)
-  request.bytes = task.bytes and task.bytes > SMALL_BYTES and task.bytes or nil
+  if task.bytes and task.bytes > SMALL_BYTES then
+    request.bytes = task.bytes
+  end
   add(origin, 1, request)
 end
 
@@ -93,7 +95,10 @@ end
 ---@param request RequestState
 function Slots.free(origin, request)
   add(origin, -1, request)
-  request.bytes, looked[origin.kind] = nil, nil
+  looked[origin.kind] = false
+  if request.bytes then
+    request.bytes = nil
+  end
 end
 
 --- Flags the waiting origins that now have room. They have it in the order of how little they hold.

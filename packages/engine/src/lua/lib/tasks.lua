@@ -62,20 +62,25 @@ end
 local function remember(id, key, state, isStored)
   local task = state --[[@as Task]]
   task.id = id
-  local status, webhook, inHistory = Indexes.namesFor(task)
+  ---@type TaskEntry
   local entry = {
     task = task,
     key = key,
-    status = isStored and status,
-    webhook = isStored and webhook,
-    count = isStored and RouteCounts.nameFor(task),
+    status = false,
+    webhook = false,
+    count = false,
     change = false,
     texts = false,
     saved = false,
   }
-  -- It is seldom set, and a ninth field doubles the size of a table.
-  if isStored and inHistory then
-    entry.inHistory = inHistory
+  if isStored then
+    local inHistory
+    entry.status, entry.webhook, inHistory = Indexes.namesFor(task)
+    entry.count = RouteCounts.nameFor(task)
+    -- It is seldom set, and a ninth field doubles the size of a table.
+    if inHistory then
+      entry.inHistory = inHistory
+    end
   end
   entries[id] = entry
   return entry

@@ -22,8 +22,15 @@ function start.call(task, request, args)
     if task.queue then
       Queues.start(task)
     end
-    task.status, task.deadline, task.attempts = 'processing', nil, task.attempts or {}
-    table.insert(task.attempts, { at = Batch.now })
+    task.status = 'processing'
+    if task.deadline then
+      task.deadline = nil
+    end
+    if task.attempts then
+      table.insert(task.attempts, { at = Batch.now })
+    else
+      task.attempts = { { at = Batch.now } }
+    end
   end
   return true
 end

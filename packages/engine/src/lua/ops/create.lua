@@ -135,8 +135,13 @@ return function(args)
     Replacement.takeOver(task, Replacement.find(task.replaceKey))
     dueAt = args.maxDelayMs and math.max(math.min(dueAt, task.burstSince + args.maxDelayMs), Batch.now) or dueAt
   end
-  task.status, task.dueAt, task.deadline = 'delayed', dueAt, args.maxQueueMs and dueAt + args.maxQueueMs
-  task.finalDeadline = args.maxTotalMs and dueAt + args.maxTotalMs
+  task.status, task.dueAt = 'delayed', dueAt
+  if args.maxQueueMs then
+    task.deadline = dueAt + args.maxQueueMs
+  end
+  if args.maxTotalMs then
+    task.finalDeadline = dueAt + args.maxTotalMs
+  end
   if task.queue then
     Queues.accept(task)
   end
@@ -146,5 +151,5 @@ return function(args)
     return {}
   end
   Lifecycle.advance(task)
-  return { delayedUntil = dueAt > Batch.now and dueAt or nil, heldBy = heldBy(task) }
+  return dueAt > Batch.now and { delayedUntil = dueAt } or { heldBy = heldBy(task) }
 end

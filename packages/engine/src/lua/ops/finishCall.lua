@@ -11,10 +11,13 @@ local TAKEN = {}
 ---@param task Task
 ---@param args FinishCallArgs
 local function recordAttempt(task, args)
-  local attempt, report = task.attempts[#task.attempts], assert(args.attempt)
-  attempt.ms, attempt.outcome = report.ms or Batch.now - attempt.at, report.outcome
-  attempt.statusCode, attempt.error = report.statusCode, report.error
-  task.unanswered = task.unanswered or args.unanswered
+  local attempt = args.attempt --[[@as AttemptState]]
+  attempt.at = task.attempts[#task.attempts].at
+  attempt.ms = attempt.ms or Batch.now - attempt.at
+  task.attempts[#task.attempts] = attempt
+  if args.unanswered then
+    task.unanswered = true
+  end
 end
 
 ---@param args FinishCallArgs
@@ -22,10 +25,10 @@ local function finish(args)
   local task = Requests.finish('call', args)
   if not task then
     return
-  elseif not args.postpone then
-    task.postponedSince = nil
-  elseif require('lib.postponement').begin(task, args) then
+  elseif args.postpone and require('lib.postponement').begin(task, args) then
     return Lifecycle.advance(task)
+  elseif task.postponedSince and not args.postpone then
+    task.postponedSince = nil
   end
   if args.spec then
     Tasks.setText(task, 'spec', Batch.text(args.spec))

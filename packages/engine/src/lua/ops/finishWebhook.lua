@@ -22,7 +22,12 @@ return function(args)
     return
   end
   local webhook = assert(task.webhook)
-  webhook.status, webhook.error, webhook.slim = args.status, args.error, webhook.slim or args.slim
+  webhook.status = args.status
+  -- The usual case. None of the fields below is there yet.
+  if args.status == 'delivered' and webhook.attempts == 1 then
+    return
+  end
+  webhook.error, webhook.slim = args.error, webhook.slim or args.slim
   if args.error then
     noteFailure(webhook, args.error)
   end
