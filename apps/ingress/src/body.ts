@@ -1,6 +1,6 @@
 // Bodies are JSON whatever their Content-Type says, and are kept as text beside their parsed value.
 import type { IncomingMessage } from 'node:http';
-import { decodeSentText, invalid, joinObject, jsonIn, Refusal } from '@holdline/core';
+import { checkJson, decodeSentText, invalid, joinObject, Refusal } from '@holdline/core';
 import type { JsonObject } from '@holdline/operations';
 import { MAX_DEPTH, MAX_TASK_BYTES, splitObject, TooDeepError } from '@holdline/protocol';
 import { readBytes } from './bytes.ts';
@@ -38,13 +38,25 @@ export function splitFields(text: string): Map<string, string> {
   return texts;
 }
 
+/** The fields of a valid object with a large payload, in one pass. Undefined for any other text. */
+function largeFields(text: string): Map<string, string> | undefined {
+  const texts = new Map<string, string>();
+  try {
+    checkJson(text, (name, value) => {
+      if (texts.set(JSON.parse(name), value).size > MOST_FIELDS) throw new RangeError();
+    });
+  } catch {
+    return undefined;
+  }
+  return (texts.get('payload')?.length ?? 0) > LARGE_PAYLOAD ? texts : undefined;
+}
+
 export function parseObject(text: string): JsonObject {
-  // The split goes first: it refuses deep nesting before JSON.parse spends memory on it.
-  const texts = splitFields(text);
   // A payload is only passed on as text, so a large one is checked and not built: an empty object stands in for it.
-  const isSpared = (texts.get('payload')?.length ?? 0) > LARGE_PAYLOAD && jsonIn(text) !== undefined;
-  const parsed = isSpared ? joinObject(new Map(texts).set('payload', '{}')) : text;
-  return { texts, value: parsing(() => JSON.parse(parsed)) };
+  const large = text.length > LARGE_PAYLOAD ? largeFields(text) : undefined;
+  if (large) return { texts: large, value: JSON.parse(joinObject(new Map(large).set('payload', '{}'))) };
+  // The split goes first: it refuses deep nesting before JSON.parse spends memory on it.
+  return { texts: splitFields(text), value: parsing(() => JSON.parse(text)) };
 }
 
 /** An empty body is an empty object, and so is `[]`, which is how PHP writes one. */

@@ -7,7 +7,7 @@ export { type Access, accessLookup, admit, hasReadKey, headerKeys, requireKey } 
 export { answerErrors, JSON_TYPE, refusalJson, sendJson, sendRefusal } from './http/respond.ts';
 export { closeIfStalled, STALLED_MS, untilSent } from './http/stalls.ts';
 export { Interruption } from './interruption.ts';
-export { canonical, joinObject, sortedFields, withField } from './json-text.ts';
+export { canonical, flatText, joinObject, sortedFields, withField } from './json-text.ts';
 export { cannotDecrypt, Keyring } from './keyring.ts';
 export { createLogger, type Logger, occasionally } from './logger.ts';
 export { sameSecret } from './secrets.ts';

@@ -53,6 +53,30 @@ test('splitting and checking accept exactly what JSON.parse accepts', async () =
   );
 });
 
+test('checking gives the same fields as splitting', async () => {
+  await fc.assert(
+    fc.property(written, (text) => {
+      const fields = new Map();
+      checkJson(text, (name, value) => fields.set(JSON.parse(name), value));
+      expect(fields).toEqual(text[0] === '{' ? splitObject(text) : new Map());
+    }),
+    seeded,
+  );
+});
+
+test.each([99, 100, 101, 102, 500_000])(
+  'a list, an object and a string of %i parts are checked to their ends',
+  (count) => {
+    const parts = (part) => Array(count).fill(part);
+    for (const start of [`[${parts('1')},`, `{${parts('"a":1')},"b":`, `["${parts('\\n').join('')}",`]) {
+      const closing = start[0] === '{' ? '}' : ']';
+      expect(attempt(() => checkJson(`${start}0${closing}`))).not.toBe(INVALID);
+      expect(attempt(() => checkJson(`${start}01${closing}`))).toBe(INVALID);
+    }
+    expect(attempt(() => checkJson(`"${parts('\\n').join('')}\\x"`))).toBe(INVALID);
+  },
+);
+
 test('pieces keep their numbers, key order and spacing', () => {
   const payload = '{"b": 1, "2":0,"id":9007199254740993123,"f":1.0,"s":"}\\\\"}';
   expect(splitObject(`{ "a" : 1, "p\\u0061yload" : ${payload} }`).get('payload')).toBe(payload);
@@ -63,6 +87,8 @@ test('nesting is refused one past the limit, and splitting stops one past the co
   const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
   expect(splitArray(nested(MAX_DEPTH))).toHaveLength(1);
   expect(() => splitArray(nested(MAX_DEPTH + 1))).toThrow(TooDeepError);
+  expect(() => checkJson(nested(MAX_DEPTH))).not.toThrow();
+  expect(() => checkJson(nested(MAX_DEPTH + 1))).toThrow(TooDeepError);
   expect(splitArray('[1,2,3,4,5]', 2)).toEqual(['1', '2', '3']);
 });
 

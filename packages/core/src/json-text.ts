@@ -1,8 +1,18 @@
 // Reading and writing valid JSON as text, so that numbers and key order stay as written.
 import { splitArray, splitObject } from '@holdline/protocol';
 
+/**
+ * The parts in a row, as one piece of memory. V8 keeps the result of `+` as its parts, and JSON.stringify takes three times
+ * as long over an object that has one such string.
+ */
+export function flatText(...parts: string[]): string {
+  return parts.join('');
+}
+
 export function joinObject(fields: Iterable<[string, string]>): string {
-  return `{${Array.from(fields, ([name, value]) => `${JSON.stringify(name)}:${value}`).join(',')}}`;
+  let text = '';
+  for (const [name, value] of fields) text += `${text && ','}${JSON.stringify(name)}:${value}`;
+  return `{${text}}`;
 }
 
 export function sortedFields(fields: Iterable<[string, string]>): [string, string][] {

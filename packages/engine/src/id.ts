@@ -1,6 +1,7 @@
 // An id is its creation time, a counter, a random part that names the process, and its shard, all in base 36.
 // Ids therefore sort by age, which the indexes and the list's cursor rely on.
 import { randomInt } from 'node:crypto';
+import { flatText } from '@holdline/core';
 
 export const MAX_SHARDS = 256;
 
@@ -15,6 +16,7 @@ function digits(value: number, length: number): string {
 
 const processPart = digits(randomInt(36 ** 9), 9);
 let lastTime = 0;
+let timePart = '';
 let counter = 0;
 
 /** Sorts before every id made at this time or later, and after every earlier one. */
@@ -25,9 +27,9 @@ export function idBoundary(time: number): string {
 export function newTaskId(shard: number): string {
   // Never behind the last id, even if the clock is set back.
   const time = Math.max(Date.now(), counter === 36 ** COUNTER_LENGTH - 1 ? lastTime + 1 : lastTime);
-  counter = time === lastTime ? counter + 1 : 0;
-  lastTime = time;
-  return idBoundary(time) + digits(counter, COUNTER_LENGTH) + processPart + digits(shard, SHARD_LENGTH);
+  if (time === lastTime) counter++;
+  else [lastTime, timePart, counter] = [time, idBoundary(time), 0];
+  return flatText(timePart, digits(counter, COUNTER_LENGTH), processPart, digits(shard, SHARD_LENGTH));
 }
 
 /** It ends with its shard too. No task's id has a dash, so the API cannot reach a message. */

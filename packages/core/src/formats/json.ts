@@ -1,12 +1,22 @@
 // Checks and reads JSON without building its value. JSON.parse takes half a gigabyte for 16 MiB of small objects.
 import { closingQuote, findField, isJsonSpace, MAX_DEPTH, splitArray, TooDeepError } from '@holdline/protocol';
 
-const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
-const SPACE = 0x20;
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
-/** Most strings are shorter and have no escape, and calling JSON.parse for each would cost more than all the rest. */
-const SHORT_STRING = 100;
+/** These patterns bound their repeats, each of which takes room on a stack. What is longer is read piece by piece. */
+const SPACE = '[ \\n\\r\\t]*';
+const PLAIN = String.raw`[^"\\\0-\x1f]*`;
+const STRING = String.raw`"${PLAIN}(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN}){0,100}"`;
+const SCALAR = String.raw`(?:${STRING}|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)`;
+const listOf = (item: string): string => `${SPACE}(?:${item}${SPACE}(?:,${SPACE}${item}${SPACE}){0,100})?`;
+
+const SHORT_STRING = new RegExp(STRING, 'y');
+/** A scalar, or an object or array of scalars. Most of a large text is these, and a pattern reads them far faster than a loop. */
+const FLAT_VALUE = new RegExp(
+  `${SCALAR}|\\{${listOf(`${STRING}${SPACE}:${SPACE}${SCALAR}`)}\\}|\\[${listOf(SCALAR)}\\]`,
+  'y',
+);
+
+/** Takes a field's name and value as JSON text. */
+type TakeField = (name: string, value: string) => void;
 
 function unexpected(text: string, at: number): SyntaxError {
   return new SyntaxError(at < text.length ? `Unexpected character at position ${at}` : 'It ends too early');
@@ -18,13 +28,13 @@ function afterSpace(text: string, from: number): number {
   return at;
 }
 
-function afterString(text: string, at: number): number {
-  if (text.charCodeAt(at) !== QUOTE) throw unexpected(text, at);
-  for (let next = at + 1; next < at + SHORT_STRING; next++) {
-    const code = text.charCodeAt(next);
-    if (code === QUOTE) return next + 1;
-    if (code === BACKSLASH || !(code >= SPACE)) break;
-  }
+function afterMatch(pattern: RegExp, text: string, at: number): number | undefined {
+  pattern.lastIndex = at;
+  return pattern.test(text) ? pattern.lastIndex : undefined;
+}
+
+function afterLongString(text: string, at: number): number {
+  if (text[at] !== '"') throw unexpected(text, at);
   const end = closingQuote(text, at) + 1;
   try {
     JSON.parse(text.slice(at, end));
@@ -34,19 +44,23 @@ function afterString(text: string, at: number): number {
   return end;
 }
 
-function afterName(text: string, from: number): number {
-  const at = afterSpace(text, afterString(text, afterSpace(text, from)));
-  if (text[at] !== ':') throw unexpected(text, at);
-  return at + 1;
+function afterField(text: string, from: number, depth: number, take?: TakeField): number {
+  const at = afterSpace(text, from);
+  const afterName = afterMatch(SHORT_STRING, text, at) ?? afterLongString(text, at);
+  const colon = afterSpace(text, afterName);
+  if (text[colon] !== ':') throw unexpected(text, colon);
+  const start = afterSpace(text, colon + 1);
+  const end = afterValue(text, start, depth);
+  take?.(text.slice(at, afterName), text.slice(start, end));
+  return end;
 }
 
-function afterItems(text: string, opening: number, depth: number): number {
-  if (depth > MAX_DEPTH) throw new TooDeepError();
+function afterItems(text: string, opening: number, depth: number, take?: TakeField): number {
   const closing = text[opening] === '{' ? '}' : ']';
   let at = afterSpace(text, opening + 1);
   if (text[at] === closing) return at + 1;
   for (; ; at++) {
-    at = afterSpace(text, afterValue(text, closing === '}' ? afterName(text, at) : at, depth));
+    at = afterSpace(text, closing === '}' ? afterField(text, at, depth, take) : afterValue(text, at, depth));
     if (text[at] === closing) return at + 1;
     if (text[at] !== ',') throw unexpected(text, at);
   }
@@ -54,16 +68,18 @@ function afterItems(text: string, opening: number, depth: number): number {
 
 function afterValue(text: string, from: number, depth: number): number {
   const at = afterSpace(text, from);
-  if (text[at] === '{' || text[at] === '[') return afterItems(text, at, depth + 1);
-  if (text[at] === '"') return afterString(text, at);
-  LITERAL.lastIndex = at;
-  if (!LITERAL.test(text)) throw unexpected(text, at);
-  return LITERAL.lastIndex;
+  const hasItems = text[at] === '{' || text[at] === '[';
+  if (hasItems && depth === MAX_DEPTH) throw new TooDeepError();
+  return afterMatch(FLAT_VALUE, text, at) ?? (hasItems ? afterItems(text, at, depth + 1) : afterLongString(text, at));
 }
 
-/** Throws a SyntaxError where JSON.parse would, which quotes nothing of the text, or a TooDeepError. */
-export function checkJson(text: string): void {
-  const end = afterSpace(text, afterValue(text, 0, 0));
+/**
+ * Throws a SyntaxError where JSON.parse would, which quotes nothing of the text, or a TooDeepError. If the text is an
+ * object, `take` is given each of its fields on the way.
+ */
+export function checkJson(text: string, take?: TakeField): void {
+  const at = afterSpace(text, 0);
+  const end = afterSpace(text, text[at] === '{' ? afterItems(text, at, 1, take) : afterValue(text, at, 0));
   if (end < text.length) throw unexpected(text, end);
 }
 

@@ -1,4 +1,5 @@
 import { parseAddress } from '@holdline/protocol';
+import { flatText } from '../json-text.ts';
 
 const MAX_PATH_LENGTH = 200;
 
@@ -27,7 +28,7 @@ function fold(segment: string): string {
 /** A URL's origin and path, with id-like segments folded together: `https://api.example.com/orders/:id/ship`. */
 export function routeOf(url: string): string {
   const { origin, pathname } = parseAddress(url);
-  return origin + pathname.replace(CANDIDATE, fold).slice(0, MAX_PATH_LENGTH);
+  return flatText(origin, pathname.replace(CANDIDATE, fold).slice(0, MAX_PATH_LENGTH));
 }
 
 export function originOfRoute(route: string): string {

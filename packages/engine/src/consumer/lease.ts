@@ -1,5 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { Interruption, occasionally } from '@holdline/core';
+import { flatText, Interruption, occasionally } from '@holdline/core';
 import type { Reply } from '../batching/codec.ts';
 import type { PendingOperation } from '../batching/outbox.ts';
 import { newNonce } from '../nonce.ts';
@@ -104,7 +104,7 @@ export class Lease<Kind extends RequestKind> {
   private claim(): PendingOperation {
     const { kind, pool, shard } = this.context;
     const number = ++this.claims;
-    const fencingToken = `${this.nonce}.${number}`;
+    const fencingToken = flatText(this.nonce, '.', `${number}`);
     const most = pool.reserve();
     this.unansweredClaims.add(number);
     const answered = (taken: number): void => {

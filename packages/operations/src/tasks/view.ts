@@ -1,6 +1,6 @@
 // A task as JSON text for callers. Text, because the payload, the metadata and results go in as they were written.
 
-import { redactNested, redactRequestHeaders, redactUrl, withField } from '@holdline/core';
+import { flatText, redactNested, redactRequestHeaders, redactUrl, withField } from '@holdline/core';
 import { type AttemptState, createdAt, outgoingKeyOf, redactPollConfig, type TaskRecord } from '@holdline/engine';
 import { type Attempt, isEnding, memoize, type SignalledTask, type Task } from '@holdline/protocol';
 import { DEFAULT_SETTINGS, type TaskSettings } from '@holdline/protocol/schemas';
@@ -11,10 +11,10 @@ type TextFields =
 /** A task has several times, mostly of the last few seconds, and formatting a date is slow. */
 const isoSecond = memoize((second: number) => new Date(second * 1000).toISOString().slice(0, -'000Z'.length));
 
-function iso(time: number): string {
+const iso = memoize((time: number): string => {
   const second = Math.floor(time / 1000);
-  return `${isoSecond(second)}${String(time - second * 1000).padStart(3, '0')}Z`;
-}
+  return flatText(isoSecond(second), String(time - second * 1000).padStart(3, '0'), 'Z');
+});
 
 function isoOrNull(time: number | null | undefined): string | null {
   return time ? iso(time) : null;
