@@ -4,12 +4,12 @@ import { mountIngress } from '@holdline/ingress';
 import { type Config, type Context, openContext, readConfig } from '@holdline/operations';
 import { readProxies, startTracer, Worker } from '@holdline/worker';
 import express, { type Express } from 'express';
-import { tuneCollector } from './collector.ts';
 import { closeServer, drainWorker } from './drain.ts';
 import { fitFileLimit } from './file-limit.ts';
 import { answerWhileStarting, mountHealth } from './health.ts';
 import { createHttpServer, isOnEveryAddress, listen } from './http-server.ts';
 import { aborted, StopSignals } from './stop-signals.ts';
+import { tuneCollector, tuneCompiler } from './v8.ts';
 
 const ROLES = ['ingress', 'worker', 'dashboard'];
 
@@ -56,6 +56,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   // Refuses a bad proxy now, and not only once Redis has answered.
   readProxies(options.env);
   tuneCollector();
+  tuneCompiler();
   const { stopping, hurrying } = new StopSignals();
   const app = express().disable('x-powered-by');
   const server = createHttpServer(app).on('request', answerWhileStarting);

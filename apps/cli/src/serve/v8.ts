@@ -17,3 +17,11 @@ export function tuneCollector(): void {
   setFlagsFromString(`--gc-memory-reducer-start-delay-ms=${QUIET_MS}`);
   setFlagsFromString(`--memory-reducer-delay-ms=${QUIET_MS}`);
 }
+
+/**
+ * Has V8 optimize a function after a third of its usual count of calls. A task's work is spread over hundreds of small
+ * functions, so a new process would otherwise run a tenth slower for its first 30,000 tasks.
+ */
+export function tuneCompiler(): void {
+  setFlagsFromString('--invocation-count-for-turbofan=1000');
+}
