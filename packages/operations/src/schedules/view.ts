@@ -1,12 +1,19 @@
 // A schedule as JSON text for callers. Text, because its task goes in as it was written.
 import { hideInJson, withField } from '@holdline/core';
 import type { RunState, ScheduleState, TaskRecord } from '@holdline/engine';
-import { findField, type Schedule, type ScheduleRun } from '@holdline/protocol';
+import { findField, memoize, type Schedule, type ScheduleRun } from '@holdline/protocol';
 import { Crontab } from './crontab.ts';
 
 const NEXT_RUNS = 5;
 
 const iso = (time: number): string => new Date(time).toISOString();
+
+/** The schedules of a list often share a cron, whose runs take long to work out. Every run is on a whole second. */
+const timingOf = memoize((key: string): Pick<Schedule, 'description' | 'nextRuns'> => {
+  const [cron, timezone, second]: [string, string, number] = JSON.parse(key);
+  const crontab = new Crontab(cron, timezone);
+  return { description: crontab.description, nextRuns: crontab.upcoming(second * 1000, NEXT_RUNS).map(iso) };
+});
 
 function showRun({ at, until, task, skipped }: RunState): ScheduleRun {
   return { at: iso(at), until: until ? iso(until) : null, task: task ?? null, skipped: skipped ?? null };
@@ -16,17 +23,17 @@ function showRun({ at, until, task, skipped }: RunState): ScheduleRun {
 export function showSchedule(schedule: ScheduleState, from = Date.now()): Omit<Schedule, 'task'> {
   const { name, settings, isPaused = false, runs = [], createdAt, updatedAt } = schedule;
   const { cron, timezone, overlap, catchUp, jitterMs } = settings;
-  const crontab = new Crontab(cron, timezone);
+  const { description, nextRuns } = timingOf(JSON.stringify([cron, timezone, Math.floor(from / 1000)]));
   return {
     name,
     cron,
-    description: crontab.description,
+    description,
     timezone,
     overlap,
     catchUp,
     jitter: jitterMs / 1000,
     paused: isPaused,
-    nextRuns: crontab.upcoming(from, NEXT_RUNS).map(iso),
+    nextRuns,
     lastRuns: runs.map(showRun).reverse(),
     createdAt: iso(createdAt),
     updatedAt: iso(updatedAt),

@@ -1,5 +1,7 @@
 import ms from 'ms';
 
+const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
+
 export function number(value: number): string {
   return value.toLocaleString('en-US');
 }
@@ -25,7 +27,7 @@ export function time(iso: string): string {
 /** As the clocks of a zone show it: `Sun 2030-03-31 03:00:00 +02:00`. */
 export function timeIn(zone: string, iso: string): string {
   const local = Temporal.Instant.from(iso).toZonedDateTimeISO(zone);
-  const weekday = local.toLocaleString('en-US', { weekday: 'short' });
+  const weekday = WEEKDAYS[local.dayOfWeek - 1];
   return `${weekday} ${local.toPlainDate()} ${local.toPlainTime().toString({ smallestUnit: 'second' })} ${local.offset}`;
 }
 

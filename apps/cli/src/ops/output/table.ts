@@ -1,5 +1,5 @@
-import Table from 'easy-table';
-import { print, printable } from './print.ts';
+import stringWidth from 'fast-string-width';
+import { printable } from './print.ts';
 
 export type Cell = string | number | null | undefined;
 
@@ -16,10 +16,17 @@ export function printFields(fields: Record<string, Cell>): void {
 }
 
 export function printGrid(rows: Cell[][]): void {
-  const table = new Table();
-  for (const row of rows) {
-    for (const [column, cell] of row.entries()) table.cell(`${column}`, printable(`${cell ?? '-'}`));
-    table.newRow();
-  }
-  for (const line of table.print().trimEnd().split('\n')) print(line.trimEnd());
+  const widths: number[] = [];
+  const measured = rows.map((row) =>
+    row.map((cell, column) => {
+      const text = printable(`${cell ?? '-'}`);
+      const width = stringWidth(text);
+      widths[column] = Math.max(widths[column] ?? 0, width);
+      return { text, width };
+    }),
+  );
+  const lines = measured.map((row) =>
+    row.map(({ text, width }, column) => text + ' '.repeat((widths[column] as number) - width)).join('  '),
+  );
+  console.log(lines.map((line) => line.trimEnd()).join('\n'));
 }
