@@ -3,6 +3,7 @@ import { cpSync, existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { TaskRequest } from '@holdline/protocol';
 import { scratchFolder } from '../test/support/cleanup.ts';
+import type { Certificate } from '../test/support/egress.ts';
 import { request } from '../test/support/http.ts';
 import { freePort, launch } from '../test/support/processes.ts';
 import { startRedis } from '../test/support/redis.ts';
@@ -42,13 +43,15 @@ export function withTaskApi(title: string, port: number): Contender {
   };
 }
 
-async function holdline(): Promise<Contender> {
-  return withTaskApi('Holdline', (await startService(await startRedis())).port);
+async function holdline(env: NodeJS.ProcessEnv, isSplit: boolean): Promise<Contender> {
+  const redis = await startRedis();
+  if (isSplit) await startService(redis, { role: 'worker', env });
+  return withTaskApi('Holdline', (await startService(redis, { role: isSplit ? 'ingress' : undefined, env })).port);
 }
 
-async function textbook(): Promise<Contender> {
+async function textbook(env: NodeJS.ProcessEnv): Promise<Contender> {
   const [{ url }, port] = [await startRedis(), await freePort()];
-  launch(process.execPath, ['--import', 'tsx', here('peers/textbook.ts')], { PORT: `${port}`, REDIS_URL: url });
+  launch(process.execPath, ['--import', 'tsx', here('peers/textbook.ts')], { ...env, PORT: `${port}`, REDIS_URL: url });
   await succeeds('GET', `http://127.0.0.1:${port}/readyz`);
   return { ...withTaskApi('Textbook BullMQ', port), isPeer: true };
 }
@@ -61,7 +64,7 @@ function installRestate(): string {
   return folder;
 }
 
-async function restate(): Promise<Contender> {
+async function restate(env: NodeJS.ProcessEnv): Promise<Contender> {
   const folder = installRestate();
   const [port, admin, fabric, handler] = [await freePort(), await freePort(), await freePort(), await freePort()];
   const server = `${folder}/node_modules/@restatedev/restate-server-${process.platform}-${process.arch}/bin/restate-server`;
@@ -74,7 +77,7 @@ async function restate(): Promise<Contender> {
     RESTATE_INGRESS__BIND_PORT: `${port}`,
     RESTATE_ADMIN__BIND_PORT: `${admin}`,
   });
-  launch(process.execPath, [`${folder}/server.js`], { PORT: `${handler}`, RESTATE_LOGGING: 'ERROR' });
+  launch(process.execPath, [`${folder}/server.js`], { ...env, PORT: `${handler}`, RESTATE_LOGGING: 'ERROR' });
   await succeeds('POST', `http://127.0.0.1:${admin}/deployments`, { uri: `http://127.0.0.1:${handler}` });
   await succeeds('POST', `http://127.0.0.1:${port}/waits/ready/signal`, {});
   return {
@@ -88,6 +91,7 @@ async function restate(): Promise<Contender> {
 }
 
 /** Holdline first. Each has a fresh store that syncs every write. */
-export async function startContenders(): Promise<Contender[]> {
-  return [await holdline(), await textbook(), await restate()];
+export async function startContenders(trusted?: Certificate, isSplit = false): Promise<Contender[]> {
+  const env = trusted ? { NODE_EXTRA_CA_CERTS: trusted.caFile } : {};
+  return [await holdline(env, isSplit), await textbook(env), await restate(env)];
 }

@@ -3,6 +3,7 @@ import { Argument, Command } from 'commander';
 import { cleanUp } from '../test/support/cleanup.ts';
 import { measureBounds } from './scenarios/bounds.ts';
 import { measureDashboard } from './scenarios/dashboard.ts';
+import { measureFeatures } from './scenarios/features.ts';
 import { measureMoveLatency, measureMoveThroughput, measureSearch } from './scenarios/history.ts';
 import { measureInterfaces } from './scenarios/interfaces.ts';
 import { measureIsolation, measureOpenCalls } from './scenarios/isolation.ts';
@@ -21,6 +22,7 @@ const SCENARIOS: Record<string, (options: { chart?: string; only?: string }) => 
   cost: measureCost,
   growth: measureGrowth,
   interfaces: measureInterfaces,
+  features: measureFeatures,
   dashboard: measureDashboard,
   sequence: measureSequence,
   search: measureSearch,

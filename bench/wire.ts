@@ -1,7 +1,9 @@
 // HTTP on bare sockets, because node:http would take a large share of the cores from what is being measured.
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { createServer as createTlsServer } from 'node:tls';
 import { onCleanup } from '../test/support/cleanup.ts';
+import type { Certificate } from '../test/support/egress.ts';
 import { KEY } from '../test/support/service.ts';
 
 /** Only this much of a body is kept, which is enough for any answer that is read. */
@@ -35,21 +37,25 @@ function onMessages(socket: Socket, handle: (head: string, body: string) => void
 }
 
 /** A server that answers 200 to every path for which `onRequest` does not return "hang". Resolves with its origin. */
-export async function startSink(onRequest: (path: string) => 'hang' | undefined): Promise<string> {
+export async function startSink(
+  onRequest: (path: string) => 'hang' | undefined,
+  certificate?: Certificate,
+): Promise<string> {
   const sockets = new Set<Socket>();
-  const server = createServer((socket) => {
+  const serve = (socket: Socket): void => {
     sockets.add(socket.on('close', () => sockets.delete(socket)));
     onMessages(socket, (head) => {
       const from = head.indexOf(' ') + 1;
       if (onRequest(head.slice(from, head.indexOf(' ', from))) !== 'hang') socket.write(OK);
     });
-  });
+  };
+  const server = certificate ? createTlsServer(certificate, serve) : createServer(serve);
   await once(server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }), 'listening');
   onCleanup(() => {
     for (const socket of sockets) socket.destroy();
     server.close();
   });
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return `${certificate ? 'https' : 'http'}://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 export interface Sender {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import type { TaskRequest } from '@holdline/protocol';
+import type { Certificate } from '../test/support/egress.ts';
 import type { Contender } from './contenders.ts';
 import { flood, type Post, startSink } from './wire.ts';
 
@@ -11,8 +12,10 @@ export interface Workload {
   title: string;
   count: number;
   payloadBytes: number;
-  /** The target's path, and any further fields. */
-  shape?(index: number): Partial<TaskRequest> & { path?: string };
+  /** Targets speak HTTPS, and Holdline's ingress and worker are two processes. */
+  isDeployed?: true;
+  /** The target's path, and any further fields. `name` is unique over all runs. */
+  shape?(index: number, name: string): Partial<TaskRequest> & { path?: string };
 }
 
 /** Takes calls and webhooks, and notes which task each was for. */
@@ -23,9 +26,9 @@ export class Receiver {
   private expected = 0;
   private repeats = 0;
 
-  static async start(): Promise<Receiver> {
+  static async start(certificate?: Certificate): Promise<Receiver> {
     const receiver = new Receiver();
-    receiver.origin = await startSink((path) => void receiver.note(path));
+    receiver.origin = await startSink((path) => void receiver.note(path), certificate);
     return receiver;
   }
 
@@ -88,10 +91,10 @@ export async function throughput(contender: Contender, receiver: Receiver, workl
 
   const began = performance.now();
   const answers = await flood(contender.port, count, CONNECTIONS, (index) => {
-    const { path, ...fields } = shape?.(index) ?? {};
+    const { path, ...fields } = shape?.(index, nameOf(index)) ?? {};
     return createPost(contender, { ...receiver.task(nameOf(index), path), ...fields }, nameOf(index), payload);
   });
-  if (shape?.(0).waitForSignal) {
+  if (shape?.(0, '').waitForSignal) {
     await receiver.all('calls');
     await flood(contender.port, count, CONNECTIONS, (index) => ({
       path: contender.signalPath(answers[index] as string, nameOf(index)),

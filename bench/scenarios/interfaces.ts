@@ -1,11 +1,10 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { Holdline, type TaskRequest } from '@holdline/client';
 import { cleanUp, scratchFolder } from '../../test/support/cleanup.ts';
 import { startRedis } from '../../test/support/redis.ts';
-import { BIN, KEY, startService } from '../../test/support/service.ts';
+import { KEY, startService } from '../../test/support/service.ts';
 import { times } from '../../test/support/wait.ts';
+import { runCommand } from '../command.ts';
 import { millisecondsOf, printTable, typicalMs } from '../figures.ts';
 import { payloadText } from '../workload.ts';
 
@@ -14,12 +13,6 @@ const INPUTS = [
   { title: '500 tasks of 100 kB', count: 500, payloadBytes: 100_000 },
 ];
 const AT_ONCE = 32;
-
-async function holdline(url: string, ...args: string[]): Promise<void> {
-  const env = { ...process.env, HOLDLINE_URL: url, HOLDLINE_API_KEY: KEY };
-  const [code] = await once(spawn(process.execPath, [BIN, ...args], { env, stdio: 'ignore' }), 'exit');
-  if (code !== 0) throw new Error(`holdline ${args.join(' ')} exited with ${code}`);
-}
 
 /** With no worker, so that only the interface is timed. */
 async function measureInput({ count, payloadBytes }: (typeof INPUTS)[number]): Promise<[string, number][]> {
@@ -40,15 +33,15 @@ async function measureInput({ count, payloadBytes }: (typeof INPUTS)[number]): P
       }),
     );
   return [
-    ['`tasks import`, tasks a second', await rate(() => holdline(url, 'tasks', 'import', file))],
-    ['`tasks export`, tasks a second', await rate(() => holdline(url, 'tasks', 'export'))],
+    ['`tasks import`, tasks a second', await rate(() => runCommand(url, 'tasks', 'import', file))],
+    ['`tasks export`, tasks a second', await rate(() => runCommand(url, 'tasks', 'export'))],
     [
       '`tasks cancel`, tasks a second',
-      await rate(() => holdline(url, 'tasks', 'cancel', '--status', 'pending', '--yes')),
+      await rate(() => runCommand(url, 'tasks', 'cancel', '--status', 'pending', '--yes')),
     ],
     [`SDK \`create\`, ${AT_ONCE} at once, tasks a second`, await rate(() => createEach([...tasks]))],
     ['SDK `createMany`, tasks a second', await rate(() => sdk.tasks.createMany(tasks))],
-    ['`tasks list`, ms with start-up', await typicalMs(5, () => holdline(url, 'tasks', 'list'))],
+    ['`tasks list`, ms with start-up', await typicalMs(5, () => runCommand(url, 'tasks', 'list'))],
     ["The console's task list, ms", await page('tasks')],
     ["Bull Board's task list, ms", await page('api/queues?activeQueue=tasks&status=latest')],
   ];

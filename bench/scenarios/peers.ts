@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { cleanUp } from '../../test/support/cleanup.ts';
+import { privateCertificate } from '../../test/support/egress.ts';
 import { wordFor } from '../../test/support/words.ts';
 import { barChart } from '../chart.ts';
 import { type Contender, startContenders } from '../contenders.ts';
@@ -14,6 +15,17 @@ export const PLAIN: Workload = { title: '200-byte payloads', count: 10_000, payl
 
 const WORKLOADS: Workload[] = [
   PLAIN,
+  {
+    ...PLAIN,
+    title: 'As deployed',
+    count: 6000,
+    isDeployed: true,
+    shape: (_, name) => ({
+      idempotencyKey: name,
+      headers: { authorization: 'Bearer provider-key-0123456789' },
+      metadata: { order: name },
+    }),
+  },
   { title: '100 kB payloads', count: 600, payloadBytes: 100_000 },
   { ...PLAIN, title: '1,000 routes', shape: (index) => ({ path: `/${wordFor(index % 1000)}` }) },
   { ...PLAIN, title: '100 named queues', count: 6000, shape: (index) => ({ queue: `queue-${index % 100}` }) },
@@ -21,8 +33,7 @@ const WORKLOADS: Workload[] = [
 ];
 
 /** Each contender's median, over rounds in which they take turns. */
-async function race(contenders: Contender[], workload: Workload): Promise<number[]> {
-  const receiver = await Receiver.start();
+async function race(contenders: Contender[], receiver: Receiver, workload: Workload): Promise<number[]> {
   for (const each of contenders)
     await throughput(each, receiver, { ...workload, count: Math.ceil(workload.count / 3) });
   const rates = contenders.map((): number[] => []);
@@ -36,9 +47,10 @@ export async function compareThroughput({ chart }: { chart?: string }): Promise<
   let titles: string[] = [];
   const rows: { title: string; values: number[] }[] = [];
   for (const workload of WORKLOADS) {
-    const contenders = await startContenders();
+    const certificate = workload.isDeployed && (await privateCertificate());
+    const contenders = await startContenders(certificate, workload.isDeployed);
     titles = contenders.map(({ title }) => title);
-    rows.push({ title: workload.title, values: await race(contenders, workload) });
+    rows.push({ title: workload.title, values: await race(contenders, await Receiver.start(certificate), workload) });
     await cleanUp();
   }
   printTable(
