@@ -31,7 +31,7 @@ function ownCharset(bytes: Uint8Array): string | undefined {
 /** UTF-8 goes before any label: some senders label it Latin-1, and hardly any other text is valid UTF-8 by chance. */
 export function decodeSentText(bytes: Uint8Array, contentType?: string): string | undefined {
   // UTF-16 may be valid UTF-8, but no text has its zero bytes.
-  const utf8 = bytes.subarray(0, 2).includes(0) ? undefined : decodeText(bytes);
+  const utf8 = bytes[0] === 0 || bytes[1] === 0 ? undefined : decodeText(bytes);
   if (utf8 !== undefined) return utf8;
   const charset = ownCharset(bytes);
   return decodeText(bytes, charset ? `text/plain; charset=${charset}` : contentType);

@@ -77,7 +77,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (statusCode < 200) return;
     this.statusCode = statusCode;
     this.headers = headers;
-    if (this.reading.statusOnly) this.patience = setTimeout(() => this.answer(this.received(), true), UNWANTED_BODY_MS);
+    if (this.reading.statusOnly)
+      this.patience = setTimeout(() => this.answer(this.received(), true), UNWANTED_BODY_MS).unref();
     else
       this.codings = [...listed(headers['content-encoding']), ...listed(headers['transfer-encoding'])].filter(
         isPacking,

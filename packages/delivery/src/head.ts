@@ -7,10 +7,12 @@ export const MAX_HEAD_BYTES = 300 * 1024;
 const BLANK_LINE = Buffer.from('\r\n\r\n');
 const STATUS_LINE = /^HTTP\/(\d)(?:\.(\d))?[ \t]+(\d{3})(?!\d)/i;
 const FIELD = /^([!#$%&'*+.^_`|~\w-]+)[ \t]*:(.*)$/s;
-/** A final status that allows a body, and headers of the standard form. */
-const REGULAR = /^HTTP\/1\.[01] (?![23]04)[2-5]\d\d [ -~]*\r\n(?:[\w-]+:[\t -~]*\r\n)*\r\n$/;
-const FRAMING = /\n(?:content-length|transfer-encoding):.*/gi;
-const REGULAR_FRAMING = /^\n(?:content-length: \d{1,15}|transfer-encoding: chunked)$/i;
+const OTHER_FIELDS = String.raw`(?:(?!(?i:content-length|transfer-encoding):)[\w-]+:[\t -~]*\r\n)*`;
+const FRAMING = String.raw`(?i:content-length: \d{1,15}|transfer-encoding: chunked)\r\n`;
+/** A final status that allows a body, and headers of the standard form, of which one says where the body ends. */
+const REGULAR = new RegExp(
+  String.raw`^HTTP/1\.[01] (?![23]04)[2-5]\d\d [ -~]*\r\n${OTHER_FIELDS}${FRAMING}${OTHER_FIELDS}\r\n$`,
+);
 
 /** An answer that has a status, but whose body cannot be found. The message goes on from "The target answered 200, but". */
 export class UnreadableHead extends Error {
@@ -20,10 +22,6 @@ export class UnreadableHead extends Error {
   ) {
     super(problem);
   }
-}
-
-function isRegular(head: string): boolean {
-  return REGULAR.test(head) && REGULAR_FRAMING.test(head.match(FRAMING)?.join('') ?? '');
 }
 
 /** The items of a header that is a list, such as Content-Encoding. */
@@ -85,7 +83,7 @@ export class HeadReader {
   read(chunk: Buffer): Start | undefined {
     // Most heads come in one piece, and then the body need not be turned into text or copied.
     const usual = this.text ? '' : chunk.toString('latin1', 0, chunk.indexOf(BLANK_LINE) + BLANK_LINE.length);
-    if (isRegular(usual)) return start(usual, chunk);
+    if (REGULAR.test(usual)) return start(usual, chunk);
 
     const known = this.text.length;
     const piece = chunk.toString('latin1');

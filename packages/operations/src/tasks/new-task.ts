@@ -4,7 +4,15 @@ import { changeNested, invalid, joinObject, Refusal, toMs } from '@holdline/core
 import { BlockedError } from '@holdline/delivery';
 import { BASE_SPEC, headerValue, type TaskSpec } from '@holdline/engine';
 import { excerpt, MAX_HOLD, memoize, type PresetName, parseAddress, sampleUrl } from '@holdline/protocol';
-import { DEFAULT_SETTINGS, type TaskFields, type TaskSettings, taskRequest, YEAR } from '@holdline/protocol/schemas';
+import {
+  DEFAULT_SETTINGS,
+  singleTaskRequest,
+  type TaskFields,
+  type TaskSettings,
+  taskRequest,
+  YEAR,
+} from '@holdline/protocol/schemas';
+import { z } from 'zod';
 import { check } from '../check.ts';
 import type { Context } from '../context.ts';
 import { type Fields, nameIn } from '../follow-ups/nested.ts';
@@ -38,6 +46,7 @@ export interface RequestHeaders {
 const QUEUE_TIMEOUT = 120;
 const DEFAULT_WAIT = 3600;
 
+const SINGLE_TASK = z.compile(singleTaskRequest, { strict: true });
 const DEFAULT_SPEC: Readonly<TaskSpec> = { ...BASE_SPEC, ...DEFAULT_SETTINGS };
 const QUEUE_SPEC: Readonly<TaskSpec> = { ...DEFAULT_SPEC, timeout: QUEUE_TIMEOUT };
 const presetSpec = memoize((name: PresetName): Readonly<TaskSpec> => ({ ...DEFAULT_SPEC, ...PRESETS[name] }));
@@ -92,7 +101,9 @@ function applySettings(spec: Record<keyof TaskSettings, unknown>, given: Partial
 }
 
 export function checked({ value, texts }: JsonObject): TaskFields {
-  const given = check(taskRequest, value);
+  // A refusal always comes from the whole schema, which can suggest `next` for a misspelt field.
+  const single = 'next' in value ? undefined : SINGLE_TASK.safeParse(value).data;
+  const given: TaskFields = single ?? check(taskRequest, value);
   dropEmptyFields(given, texts);
   return given;
 }

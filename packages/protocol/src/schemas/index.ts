@@ -20,6 +20,7 @@ export {
   type NextFields,
   NOT_DEFAULTS,
   providerName,
+  singleTaskRequest,
   type TaskFields,
   type TaskSettings,
   taskFieldNames,

@@ -119,15 +119,13 @@ const followUp: z.ZodType<FollowUpFields> = fields({
   next: next.optional(),
 }).meta({ id: 'FollowUp', description: 'A task request. It inherits `metadata` and `group` from the previous task' });
 
-const shape = {
-  ...ownShape,
-  next: next.optional(),
-  idempotencyKey: idempotencyKey
-    .optional()
-    .describe('The same as the `Idempotency-Key` header, which a batch cannot use'),
-};
+const ownKey = idempotencyKey.optional().describe('The same as the `Idempotency-Key` header, which a batch cannot use');
+const shape = { ...ownShape, next: next.optional(), idempotencyKey: ownKey };
 
 export const taskRequest = fields(shape).meta({ id: 'TaskRequest', description: 'Every duration is in seconds' });
+
+/** A request with no follow-ups. Unlike one that may have them, it does not contain itself, and so zod can compile it. */
+export const singleTaskRequest = fields({ ...ownShape, idempotencyKey: ownKey });
 
 export const taskFieldNames = Object.keys(shape);
 
