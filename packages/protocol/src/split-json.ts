@@ -11,7 +11,6 @@ const OPEN_ARRAY = 0x5b;
 const CLOSE_ARRAY = 0x5d;
 const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
-const PLAIN_KEY = /^"\w*"$/;
 
 export class TooDeepError extends Error {}
 
@@ -75,7 +74,7 @@ function split(
 
 function readKey(key: string | undefined): string {
   if (key?.[0] !== '"') throw new SyntaxError('Expected a field name in double quotes, then a colon');
-  return PLAIN_KEY.test(key) ? key.slice(1, -1) : JSON.parse(key);
+  return JSON.parse(key);
 }
 
 /** The text of each field. As in JSON.parse, the last of two with one name counts. Stops one past `most`. */

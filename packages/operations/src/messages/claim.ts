@@ -1,4 +1,4 @@
-import { asRefusal, type Keyring, storeFull } from '@holdline/core';
+import { type Keyring, storeFull } from '@holdline/core';
 import {
   type Args,
   type Engine,
@@ -56,11 +56,7 @@ export class Claim {
       ? this.makeHere(args, task, origin, step)
       : this.makeElsewhere(args, task, origin, step));
     if (refused === 'store_full') throw storeFull('too full for a follow-up or a run');
-    const { spec } = task;
-    // If this fails, the worker does it after the call.
-    if (!refused && spec.eventConfig?.id) {
-      await this.events.subscribe({ id: args.id, spec, state: args.state }, spec.eventConfig.id).catch(asRefusal);
-    }
+    if (!refused) await this.events.subscribeNew({ id: args.id, spec: task.spec, state: args.state });
     return refused !== 'queue_full';
   }
 

@@ -4,7 +4,17 @@
 // then delivers: it assigns the oldest event to one task, applies it as a signal, and only then drops it. Each step is
 // safe to repeat, and is repeated after a crash: by the provider, which got no 200, or by the task's next attempt.
 import { hash } from 'node:crypto';
-import { EchoRedactor, excerpt, hideInText, Message, REDACTED, Refusal, storeFull, toMs } from '@holdline/core';
+import {
+  asRefusal,
+  EchoRedactor,
+  excerpt,
+  hideInText,
+  Message,
+  REDACTED,
+  Refusal,
+  storeFull,
+  toMs,
+} from '@holdline/core';
 import { type Args, type Chore, type Engine, HistoryError, readEvent, type TaskRecord } from '@holdline/engine';
 import { isEnding, type ProviderEvent } from '@holdline/protocol';
 import type { TaskCommands } from '../tasks/commands.ts';
@@ -64,12 +74,18 @@ export class Events {
   }
 
   /** From now on, and for as long as the task is kept, events with this id reach it. */
-  async subscribe({ id: task, spec }: TaskRecord, id: string): Promise<Subject> {
+  private async subscribe({ id: task, spec }: TaskRecord, id: string): Promise<Subject> {
     const subject = { provider: spec.provider as string, subject: digest(id) };
     const delayMs = Math.max((spec.delayUntil ?? 0) - Date.now(), 0);
     const forMs = delayMs + toMs((spec.maxWaitTime ?? 0) + (spec.retention ?? this.retention));
     await this.engine.shards.named(subject.provider).run('awaitEvents', { ...subject, id: task, forMs });
     return subject;
+  }
+
+  /** For a task that was just made, if it knows its id already. Should this fail, the worker does it after the call. */
+  async subscribeNew(task: TaskRecord): Promise<void> {
+    const id = task.spec.eventConfig?.id;
+    if (id) await this.subscribe(task, id).catch(asRefusal);
   }
 
   /** Also applies the events that came before. */

@@ -1,4 +1,4 @@
-import { asRefusal, type Keyring, Refusal, storeFull, storeUnavailable, taskNotFound } from '@holdline/core';
+import { type Keyring, Refusal, storeFull, storeUnavailable, taskNotFound } from '@holdline/core';
 import {
   type Engine,
   newTaskId,
@@ -138,8 +138,7 @@ export class TaskCreator {
     if (refused === 'not_retryable') throw notRetryable((await this.tasks.get(retryOf as string, 'state')).state);
     if (refused) throw REFUSALS[refused]();
     if (existing) return existing === id ? { created: await this.tasks.get(id, 'all') } : { existing };
-    // If this fails, the worker does it after the call.
-    if (spec.eventConfig?.id) await this.events.subscribe({ id, spec, state }, spec.eventConfig.id).catch(asRefusal);
+    if (spec.eventConfig) await this.events.subscribeNew({ id, spec, state });
     if (heldBy) state.heldBy = heldBy;
     return {
       created: { id, spec, body, state: delayedUntil ? { ...state, status: 'delayed', dueAt: delayedUntil } : state },
