@@ -8,12 +8,12 @@ const STRING = String.raw`"${PLAIN}(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${PLAIN}){
 const SCALAR = String.raw`(?:${STRING}|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null)`;
 const listOf = (item: string): string => `${SPACE}(?:${item}${SPACE}(?:,${SPACE}${item}${SPACE}){0,100})?`;
 
-const SHORT_STRING = new RegExp(STRING, 'y');
 /** A scalar, or an object or array of scalars. Most of a large text is these, and a pattern reads them far faster than a loop. */
-const FLAT_VALUE = new RegExp(
-  `${SCALAR}|\\{${listOf(`${STRING}${SPACE}:${SPACE}${SCALAR}`)}\\}|\\[${listOf(SCALAR)}\\]`,
-  'y',
-);
+const FLAT = `(?:${SCALAR}|\\{${listOf(`${STRING}${SPACE}:${SPACE}${SCALAR}`)}\\}|\\[${listOf(SCALAR)}\\])`;
+
+const SHORT_STRING = new RegExp(STRING, 'y');
+const FLAT_VALUE = new RegExp(FLAT, 'y');
+const FLAT_ITEMS = new RegExp(`(?:${SPACE}${FLAT}${SPACE},){0,20}`, 'y');
 
 /** Takes a field's name and value as JSON text. */
 type TakeField = (name: string, value: string) => void;
@@ -60,6 +60,7 @@ function afterItems(text: string, opening: number, depth: number, take?: TakeFie
   let at = afterSpace(text, opening + 1);
   if (text[at] === closing) return at + 1;
   for (; ; at++) {
+    if (closing === ']' && depth < MAX_DEPTH) at = afterMatch(FLAT_ITEMS, text, at) as number;
     at = afterSpace(text, closing === '}' ? afterField(text, at, depth, take) : afterValue(text, at, depth));
     if (text[at] === closing) return at + 1;
     if (text[at] !== ',') throw unexpected(text, at);
