@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { createdAt, isTaskId } from '../packages/engine/src/id.ts';
 import { cleanUp } from '../test/support/cleanup.ts';
 import { HISTORIES } from '../test/support/history.ts';
 import { wrongs } from './ledger.ts';
@@ -19,13 +20,19 @@ function printFault(name: string, { entries, provider }: Load): void {
   console.log(`${process.uptime().toFixed(0).padStart(4)} s  ${provider.announced}/${entries.length} done  ${name}`);
 }
 
+/** A task is shown with the second of the run in which it was made, to be found among the faults. */
+function example(name: string): string {
+  return isTaskId(name) ? `${name} (${((createdAt(name) - performance.timeOrigin) / 1000).toFixed(1)} s)` : name;
+}
+
 function printReport(report: ChaosReport): void {
   const row = (name: string, value: number | string, note = ''): void =>
     console.log(`${name.padEnd(30)}${String(value).padStart(8)}  ${note}`.trimEnd());
   console.log();
   row('accepted', report.accepted);
   for (const [name, cases] of Object.entries(report.findings)) {
-    row(name, cases.length, cases.slice(0, EXAMPLES_SHOWN).join(' '));
+    const firstAndLast = new Set([...cases.slice(0, EXAMPLES_SHOWN), ...cases.slice(-EXAMPLES_SHOWN)]);
+    row(name, cases.length, [...firstAndLast].map(example).join(' '));
   }
   row('attempts interrupted, retried', report.interruptedAttempts);
   row('webhooks repeated', report.repeatedWebhooks);

@@ -10,6 +10,7 @@ import { Load } from './load.ts';
 import { Random } from './random.ts';
 import { faultsOfRedis } from './redis-faults.ts';
 import { type Rig, startRig } from './rig.ts';
+import { watchRoles } from './roles.ts';
 import { type Guard, without } from './sabotage.ts';
 import { endSchedules, startSchedules } from './sequence.ts';
 import type { Topology } from './topologies.ts';
@@ -79,6 +80,8 @@ export async function runChaos(options: ChaosOptions): Promise<ChaosReport> {
   const rig = await startRig(options.topology, options.history, options.without ? without(options.without) : {});
   const kinds = Object.values({ ...KINDS, ...LATE_KINDS });
   const load = await Load.start([rig.services.ingress, rig.services['ingress,worker']], options.seed, kinds);
+  for (const [index, set] of rig.store.sets.entries())
+    void watchRoles(set, (roles) => options.onFault?.(`  Redis ${index}: ${roles}`, load));
   await startSchedules(load);
   await Promise.all([addTasksUnderFaults(rig, load, options), makeTrouble(load, options)]);
   await load.settle();
