@@ -15,7 +15,8 @@ describe('a lost reply', () => {
   test('to a create, signal or cancel is answered as if it had come', async () => {
     const { proxy } = await startProxiedRedis();
     const ingress = await startService(proxy, { role: 'ingress' });
-    const losing = async (name, send) => (await Promise.all([proxy.loseReply(new RegExp(`\\["${name}",`)), send()]))[1];
+    const losing = async (name, send) =>
+      (await Promise.all([proxy.loseReply(new RegExp(`"names":\\["${name}"`)), send()]))[1];
     const body = { targetUrl: (await target()).url, waitForSignal: true };
 
     const { signalToken } = await losing('create', () => ingress.create(body));

@@ -56,7 +56,8 @@ export class Claim {
       ? this.makeHere(args, task, origin, step)
       : this.makeElsewhere(args, task, origin, step));
     if (refused === 'store_full') throw storeFull('too full for a follow-up or a run');
-    if (!refused) await this.events.subscribeNew({ id: args.id, spec: task.spec, state: args.state });
+    const { spec } = task;
+    if (!refused && spec.eventConfig) await this.events.subscribeNew({ id: args.id, spec, state: args.state });
     return refused !== 'queue_full';
   }
 
