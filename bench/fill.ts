@@ -2,6 +2,14 @@ import { type Created, MAX_BATCH_TASKS, type Status, type SystemReport } from '@
 import type { Service } from '../test/support/service.ts';
 import { times, until } from '../test/support/wait.ts';
 
+const AT_ONCE = 100;
+
+/** For what has no batch: does the work for each index, some at a time. */
+export async function forEachOf(count: number, work: (index: number) => Promise<unknown>): Promise<void> {
+  for (let from = 0; from < count; from += AT_ONCE)
+    await Promise.all(times(Math.min(AT_ONCE, count - from), (each) => work(from + each)));
+}
+
 /** Creates the tasks in batches, and gives the answers of the last one. */
 export async function fill(service: Service, count: number, make: (index: number) => object): Promise<Created[]> {
   let results: Created[] = [];

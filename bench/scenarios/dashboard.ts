@@ -7,7 +7,7 @@ import { type Service, startService } from '../../test/support/service.ts';
 import { reply, target } from '../../test/support/target.ts';
 import { times } from '../../test/support/wait.ts';
 import { median, printTable, redisInfo } from '../figures.ts';
-import { fill, reach } from '../fill.ts';
+import { fill, forEachOf, reach } from '../fill.ts';
 import { startSink } from '../wire.ts';
 import { payloadText } from '../workload.ts';
 
@@ -42,10 +42,7 @@ async function stage(service: Service): Promise<Record<string, string>> {
     queue: `customer-${index % QUEUES}`,
     delay: 86_400,
   }));
-  for (let queue = 0; queue < QUEUES; queue += 100)
-    await Promise.all(
-      times(100, (each) => service.api('PUT', `/v1/queues/customer-${queue + each}`, { concurrency: 2 })),
-    );
+  await forEachOf(QUEUES, (queue) => service.api('PUT', `/v1/queues/customer-${queue}`, { concurrency: 2 }));
   return {
     Home: pathTo(''),
     Tasks: pathTo('tasks'),

@@ -10,7 +10,7 @@ import { times } from '../../test/support/wait.ts';
 import { wordFor } from '../../test/support/words.ts';
 import { runCommand } from '../command.ts';
 import { printTable, typicalMs } from '../figures.ts';
-import { fill, reach } from '../fill.ts';
+import { fill, forEachOf, reach } from '../fill.ts';
 import { payloadText } from '../workload.ts';
 
 interface Size {
@@ -34,15 +34,9 @@ const SIZES: Size[] = [
 const RUNS = 3;
 /** HTTP, the SDK and the command each have runs of their own. */
 const ALL_RUNS = 3 * RUNS;
-const AT_ONCE = 50;
 
 /** One of 60, none of which runs meanwhile. */
 const cronOf = (index: number): string => `${index % 60} 0 29 2 *`;
-
-async function forEachOf(count: number, work: (index: number) => Promise<unknown>): Promise<void> {
-  for (let from = 0; from < count; from += AT_ONCE)
-    await Promise.all(times(Math.min(AT_ONCE, count - from), (each) => work(from + each)));
-}
 
 async function stage(service: Service, sdk: Holdline, { count, payloadBytes }: Size): Promise<Record<string, Feature>> {
   const [refusing, well] = [(await target(reply(401))).origin, (await target(reply(200))).origin];

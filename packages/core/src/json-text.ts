@@ -9,6 +9,12 @@ export function flatText(...parts: string[]): string {
   return parts.join('');
 }
 
+/** Just past what a sticky pattern matches at this position, if it does. */
+export function endOfMatch(pattern: RegExp, text: string, at: number): number | undefined {
+  pattern.lastIndex = at;
+  return pattern.test(text) ? pattern.lastIndex : undefined;
+}
+
 export function joinObject(fields: Iterable<[string, string]>): string {
   let text = '';
   for (const [name, value] of fields) text += `${text && ','}${JSON.stringify(name)}:${value}`;

@@ -1,5 +1,6 @@
 // Checks and reads JSON without building its value. JSON.parse takes half a gigabyte for 16 MiB of small objects.
 import { closingQuote, findField, isJsonSpace, MAX_DEPTH, splitArray, TooDeepError } from '@holdline/protocol';
+import { endOfMatch } from '../json-text.ts';
 
 /** These patterns bound their repeats, each of which takes room on a stack. What is longer is read piece by piece. */
 const SPACE = '[ \\n\\r\\t]*';
@@ -28,11 +29,6 @@ function afterSpace(text: string, from: number): number {
   return at;
 }
 
-function afterMatch(pattern: RegExp, text: string, at: number): number | undefined {
-  pattern.lastIndex = at;
-  return pattern.test(text) ? pattern.lastIndex : undefined;
-}
-
 function afterLongString(text: string, at: number): number {
   if (text[at] !== '"') throw unexpected(text, at);
   const end = closingQuote(text, at) + 1;
@@ -46,7 +42,7 @@ function afterLongString(text: string, at: number): number {
 
 function afterField(text: string, from: number, depth: number, take?: TakeField): number {
   const at = afterSpace(text, from);
-  const afterName = afterMatch(SHORT_STRING, text, at) ?? afterLongString(text, at);
+  const afterName = endOfMatch(SHORT_STRING, text, at) ?? afterLongString(text, at);
   const colon = afterSpace(text, afterName);
   if (text[colon] !== ':') throw unexpected(text, colon);
   const start = afterSpace(text, colon + 1);
@@ -60,7 +56,7 @@ function afterItems(text: string, opening: number, depth: number, take?: TakeFie
   let at = afterSpace(text, opening + 1);
   if (text[at] === closing) return at + 1;
   for (; ; at++) {
-    if (closing === ']' && depth < MAX_DEPTH) at = afterMatch(FLAT_ITEMS, text, at) as number;
+    if (closing === ']' && depth < MAX_DEPTH) at = endOfMatch(FLAT_ITEMS, text, at) as number;
     at = afterSpace(text, closing === '}' ? afterField(text, at, depth, take) : afterValue(text, at, depth));
     if (text[at] === closing) return at + 1;
     if (text[at] !== ',') throw unexpected(text, at);
@@ -71,7 +67,7 @@ function afterValue(text: string, from: number, depth: number): number {
   const at = afterSpace(text, from);
   const hasItems = text[at] === '{' || text[at] === '[';
   if (hasItems && depth === MAX_DEPTH) throw new TooDeepError();
-  return afterMatch(FLAT_VALUE, text, at) ?? (hasItems ? afterItems(text, at, depth + 1) : afterLongString(text, at));
+  return endOfMatch(FLAT_VALUE, text, at) ?? (hasItems ? afterItems(text, at, depth + 1) : afterLongString(text, at));
 }
 
 /**

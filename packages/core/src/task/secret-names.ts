@@ -1,5 +1,6 @@
 // Hides values by their names, for those who may only look: the read key and the dashboard. Payloads and results often
 // hold secrets that are no credential of the task, such as a payment's `client_secret`.
+import { endOfMatch } from '../json-text.ts';
 import { changeString, endOfString } from './json-strings.ts';
 import { REDACTED } from './redact.ts';
 
@@ -17,11 +18,6 @@ const SCALAR = /[^\s,\]}]*/y;
 const NOTHING_TO_HIDE = /^(?:null|true|false|""|)$/;
 /** Of JSON or a form within a string. */
 const MOST_LEVELS = 4;
-
-function endOfMatch(pattern: RegExp, text: string, at: number): number | undefined {
-  pattern.lastIndex = at;
-  return pattern.test(text) ? pattern.lastIndex : undefined;
-}
 
 function endOfValue(json: string, start: number): number {
   if (json[start] === '"') return endOfString(json, start);
