@@ -1,10 +1,14 @@
 import { afterEach, expect, test } from '@jest/globals';
 import { cleanUp } from '../support/cleanup.ts';
+import { startProxiedRedis } from '../support/cluster.ts';
 import { outcomes, readiness } from '../support/observe.ts';
-import { startReplicated } from '../support/replicas.ts';
+import { startRedis } from '../support/redis.ts';
+import { REPLICATING, startReplicated } from '../support/replicas.ts';
 import { startService } from '../support/service.ts';
 import { hang, reply, target } from '../support/target.ts';
 import { until } from '../support/wait.ts';
+
+const SLOW_TO_LOAD = ['--key-load-delay', '10000', '--loading-process-events-interval-bytes', '1024'];
 
 afterEach(cleanUp);
 
@@ -34,6 +38,44 @@ test('nothing is answered or called before every replica has it, until a silent 
   reply()(call.response, call);
   expect(outcomes(await service.reaches(slow.task.id, 'completed'))).toEqual(['success']);
   expect(work.calls).toHaveLength(2);
+});
+
+/** A master with a service, and a replica that has its copy and is taking minutes to load it. */
+async function startWithLoadingReplica() {
+  const [master, replica] = await Promise.all([startProxiedRedis(...REPLICATING), startRedis(...SLOW_TO_LOAD)]);
+  await master.redis.client.eval("for key = 1, 20000 do redis.call('SET', key, key) end", 0);
+  const service = await startService(master.proxy, { role: 'ingress' });
+  await replica.client.replicaof('127.0.0.1', master.redis.port);
+  await until('it to load', async () => (await replica.client.info('persistence')).includes('\nloading:1'));
+  const create = () => service.api('POST', '/v1/tasks', { targetUrl: 'http://127.0.0.1:9/', delay: 3600 });
+  return { master, replica, service, create };
+}
+
+test('nothing is accepted that a replica would lack if it were promoted as its copy ends', async () => {
+  const { replica, service, create } = await startWithLoadingReplica();
+  expect((await create()).status).toBe(503);
+
+  await replica.client.config('SET', 'key-load-delay', '0');
+  await readiness(service, 200);
+  const { task } = (await create()).json;
+  expect(await replica.client.keys(`*:task:${task.id}`)).toHaveLength(1);
+});
+
+test('a replica that does not finish its copy is given up, also when it begins again', async () => {
+  const { master, replica, service, create } = await startWithLoadingReplica();
+  expect((await create()).status).toBe(503);
+  const [shard] = await master.redis.client.keys('holdline:*:shard');
+  const copy = JSON.parse(await master.redis.client.hget(shard, 'copy'));
+  await master.redis.client.hset(shard, 'copy', JSON.stringify({ ...copy, since: copy.since - 60_000 }));
+  await readiness(service, 200);
+
+  await replica.process.kill();
+  await until('it to be gone', async () => (await master.redis.client.info()).includes('connected_slaves:0'));
+  expect((await create()).status).toBe(201);
+  const next = await startRedis(...SLOW_TO_LOAD);
+  await next.client.replicaof('127.0.0.1', master.redis.port);
+  await until('it to load', async () => (await next.client.info('persistence')).includes('\nloading:1'));
+  expect((await create()).status).toBe(201);
 });
 
 test('a process that starts while a replica is missing waits for it too', async () => {

@@ -63,3 +63,24 @@ test('a master that has lost its replica goes on alone only once most Sentinels 
   await readiness(service, 200);
   expect((await service.run(body)).status).toBe('completed');
 });
+
+test('a promoted replica takes nothing while a Sentinel names the former master, and so could demote it', async () => {
+  const nodes = await startReplicated(1);
+  const { url, env, sentinels } = await addSentinels(nodes);
+  const [first, ...others] = sentinels;
+  const service = await startService({ url }, { env });
+  const body = { targetUrl: (await target()).url };
+  const tellOfPromotion = async ({ client }) => {
+    await client.call('SENTINEL', 'REMOVE', 'holdline');
+    await client.call('SENTINEL', 'MONITOR', 'holdline', '127.0.0.1', nodes[1].proxy.port, 2);
+  };
+
+  await nodes[1].redis.client.replicaof('NO', 'ONE');
+  await tellOfPromotion(first);
+  const scriptsRun = async () => /cmdstat_eval:calls=(\d+)/.exec(await nodes[1].redis.client.info('commandstats'));
+  await until('it to be sent batches', async () => (await scriptsRun())?.[1] > 2);
+  expect((await service.api('POST', '/v1/tasks', body)).status).toBe(503);
+  await Promise.all(others.map(tellOfPromotion));
+  await readiness(service, 200);
+  expect((await service.run(body)).status).toBe('completed');
+});

@@ -44,25 +44,15 @@ export async function startReplicated(replicas: number): Promise<ProxiedRedis[]>
   return addReplicas({ redis, proxy: await FaultProxy.start(redis, port) }, replicas);
 }
 
-function offsetIn(report = ''): number {
-  return Number(/master_repl_offset:(\d+)/.exec(report)?.[1]);
-}
-
-/**
- * Waits until one of the nodes is a master whose replicas are all the others, and gives that one. A replica is online as
- * soon as it has loaded its copy, and in step only once it also has what was written since that copy was taken.
- */
+/** Waits until one of the nodes is a master with all the others as its replicas, and gives that one. */
 export function replicasInStep<Node extends ProxiedRedis>(nodes: Node[]): Promise<Node> {
   let reports: string[] = [];
-  /** The master's offset when all were first seen online. */
-  let goal: number | undefined;
   const findMaster = async (): Promise<Node | undefined> => {
     reports = await Promise.all(nodes.map(({ redis }) => redis.client.info('replication')));
     const index = reports.findIndex((report) => report.includes('role:master'));
-    const online = reports[index]?.match(/state=online,offset=[1-9]\d*,lag=[01]\b/g)?.length ?? 0;
+    const inStep = reports[index]?.match(/state=online,offset=[1-9]\d*,lag=[01]\b/g)?.length ?? 0;
     const linked = reports.filter((report) => report.includes('master_link_status:up')).length;
-    goal = online === nodes.length - 1 && linked === online ? (goal ?? offsetIn(reports[index])) : undefined;
-    return reports.every((report) => goal !== undefined && offsetIn(report) >= goal) ? nodes[index] : undefined;
+    return inStep === nodes.length - 1 && linked === inStep ? nodes[index] : undefined;
   };
   return until(() => `the replicas to be in step: ${reports}`, findMaster, 90_000);
 }

@@ -48,7 +48,10 @@ export class ReplicaWait {
     this.excused = 0;
     if (absence) return this.refuse(master, absence);
     const confirmed = replicas > asked ? await master.wait(replicas, WAIT_MS) : await begun;
-    if (confirmed < replicas) throw new Error(`${confirmed} of the master's ${replicas} replicas confirmed it in time`);
+    if (confirmed >= replicas) return;
+    throw new Error(
+      `${confirmed} of the master's ${replicas} replicas confirmed it in time. One is slow, or is copying`,
+    );
   }
 
   private async refuse(master: Redis, { since, forMs }: NonNullable<ReplicaReport['absence']>): Promise<never> {

@@ -47,7 +47,7 @@ export class Transport {
   ) {
     this.script = batchScript(redis);
     this.reportRefusal = occasionally(options.logger, 'Redis did not take a batch of changes; it will be sent again');
-    this.reportGoingOn = occasionally(options.logger, 'A replica of Redis is gone. Going on without it');
+    this.reportGoingOn = occasionally(options.logger, 'Redis has a replica fewer than it had. Going on without it');
     this.reporterFor = memoize(() => occasionally(options.logger, DAMAGE, 60_000, 'error'));
   }
 

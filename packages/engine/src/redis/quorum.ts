@@ -1,8 +1,8 @@
 // Whether a master still is one. It cannot say so itself: it is the last to hear that it has been replaced.
 import type { Redis } from 'ioredis';
 import { askOnce, type Options, optionsAt } from './clients.ts';
-import { parseInfo } from './connection.ts';
-import type { Address } from './urls.ts';
+import { parseInfo, runIdOf } from './connection.ts';
+import { type Address, parseAddress } from './urls.ts';
 
 type Fields = Record<string, string | undefined>;
 
@@ -12,29 +12,35 @@ function fieldsOf(flat: string[]): Fields {
   return Object.fromEntries(flat.flatMap((name, index) => (index % 2 ? [] : [[name, flat[index + 1]]])));
 }
 
-/** Undefined from a Sentinel that is cut off from most others, since they may know better. */
-async function opinionOf(sentinel: Redis, name: string, runId: string, withinMs: number): Promise<boolean | undefined> {
-  const [master, others] = await Promise.all([
+/** The address of the master that a Sentinel stands by, or null. Undefined if it is cut off from most others, who may know better. */
+async function choiceOf(sentinel: Redis, name: string, withinMs: number): Promise<string | null | undefined> {
+  const [named, master, others] = await Promise.all([
+    sentinel.call('SENTINEL', 'GET-MASTER-ADDR-BY-NAME', name).then((parts) => (parts as string[]).join(':')),
     sentinel.call('SENTINEL', 'MASTER', name).then((flat) => fieldsOf(flat as string[])),
     sentinel.call('SENTINEL', 'SENTINELS', name).then((each) => (each as string[][]).map(fieldsOf)),
   ]);
   const isHeard = (fields: Fields): boolean => Number(fields['last-ok-ping-reply']) < withinMs;
   if (!isMajority([true, ...others.map(isHeard)])) return undefined;
+  // The one that leads a failover names the promoted replica, and describes the former master until all replicas follow.
+  const hasPromoted = named !== `${master.ip}:${master.port}`;
   // Any further flag says that it is down, or that a failover is under way.
-  return master.runid === runId && master.flags === 'master' && isHeard(master);
+  return hasPromoted || (master.flags === 'master' && isHeard(master)) ? named : null;
 }
 
 async function isBackedBySentinels(options: Options, runId: string, withinMs: number): Promise<boolean> {
   const { sentinels, name, sentinelPassword, sentinelCommandTimeout: timeout, tlsFor } = options;
   const shared = { password: sentinelPassword, tlsFor, connectTimeout: timeout, commandTimeout: timeout };
-  const opinions = await Promise.all(
+  const choices = await Promise.all(
     (sentinels as Address[]).map((address) =>
-      askOnce(optionsAt(address, shared), (sentinel) => opinionOf(sentinel, name as string, runId, withinMs)).catch(
+      askOnce(optionsAt(address, shared), (sentinel) => choiceOf(sentinel, name as string, withinMs)).catch(
         () => undefined,
       ),
     ),
   );
-  return opinions.includes(true) && !opinions.includes(false);
+  const [choice, ...rivals] = new Set(choices.filter((each) => each !== undefined));
+  if (!choice || rivals.length > 0) return false;
+  // Sentinels list run ids too, but have none for up to ten seconds after a failover.
+  return (await askOnce(optionsAt(parseAddress(choice), options), runIdOf)) === runId;
 }
 
 /** A master that has been replaced is told so by any other that answers its ping. */

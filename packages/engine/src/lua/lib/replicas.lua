@@ -9,26 +9,52 @@ local Replicas = {}
 
 --- A replica reports every second. Redis would list a silent one as online for a minute.
 local MOST_LAG_SECONDS = 2
-local FEW_KEYS = 10000
+--- A replica that cannot finish its copy must not stop the service, so it is waited for this long, once an hour.
+local LONGEST_COPY_MS, FORGET_COPY_MS = 60000, 3600000
+--- The start of an absence that there is no use in waiting out.
+local LONG_AGO = 1
 
 ---@type fun(command: string, ...): any
 local call = redis.call
 
 ---@alias Absence { since: number, forMs: number }
 
---- A client with no port is taking a backup. A replica at offset 0 may still be loading its copy, which is not worth waiting
---- for unless it is small.
+--- A client with no port is taking a backup. A replica whose copy has not been begun will find this batch in it.
 ---@param info string
----@return number
-local function countInStep(info)
-  local count = 0
+---@return number inStep, number copying
+local function countReplicas(info)
+  local inStep, copying = 0, 0
   -- The lag is the difference of two clocks, and can be -1 as a second begins.
-  for offset, lag in info:gmatch(',port=[1-9]%d*,state=online,offset=(%d+),lag=(%-?%d+)') do
-    if tonumber(lag) <= MOST_LAG_SECONDS and (offset ~= '0' or call('DBSIZE') <= FEW_KEYS) then
-      count = count + 1
+  for state, offset, lag in info:gmatch(',port=[1-9]%d*,state=([%w_]+),offset=(%d+),lag=(%-?%d+)') do
+    if tonumber(lag) <= MOST_LAG_SECONDS then
+      if state == 'online' and offset ~= '0' then
+        inStep = inStep + 1
+      elseif state ~= 'wait_bgsave' or call('INFO', 'persistence'):find('rdb_bgsave_in_progress:1', 1, true) then
+        copying = copying + 1
+      end
     end
   end
-  return count
+  return inStep, copying
+end
+
+--- A replica lacks what is written during its copy until some time after it is listed as online, and Sentinel may promote it
+--- then, even over one that has everything. So it is waited for from the start of its copy.
+---@param info string
+---@return number
+local function countAwaited(info)
+  local inStep, copying = countReplicas(info)
+  ---@type { since: number, inStep: number }?
+  local copy = Shard.hash:getJson('copy')
+  if copy and (inStep > copy.inStep or Batch.now - copy.since > FORGET_COPY_MS) then
+    copy = nil
+    Shard.hash:set('copy', nil)
+  end
+  if not copy and copying == 0 then
+    return inStep
+  end
+  local since = copy and copy.since or Batch.now
+  Shard.hash:set('copy', cjson.encode({ since = since, inStep = inStep }))
+  return Batch.now - since < LONGEST_COPY_MS and inStep + copying or inStep
 end
 
 --- Gives the number to wait for, or else the absence that keeps the batch from running. Neither with no replica.
@@ -45,11 +71,12 @@ function Replicas.check()
     return nil, { since = Batch.now, forMs = 0 }
   end
 
-  local count, history = countInStep(info), info:match('master_replid:(%x+)')
+  local count, history = countAwaited(info), info:match('master_replid:(%x+)')
   local had, storedHistory, missingSince = (stored or ''):match('^(%d+) (%x+) ?(%d*)$')
-  -- A replica that has been promoted goes on from its master's history, and owes nothing to that master's replicas.
-  if count < (tonumber(had) or 0) and storedHistory ~= info:match('master_replid2:(%x+)') then
-    local since = storedHistory == history and tonumber(missingSince) or Batch.now
+  if count < (tonumber(had) or 0) then
+    -- A promoted replica goes on from its master's history. It may still be demoted by a Sentinel that has not heard of it.
+    local isPromoted = storedHistory == info:match('master_replid2:(%x+)')
+    local since = storedHistory == history and tonumber(missingSince) or isPromoted and LONG_AGO or Batch.now
     if since ~= Batch.excusedAbsence then
       Shard.hash:set('replicas', ('%s %s %.0f'):format(had, history, since))
       return nil, { since = since, forMs = math.abs(Batch.now - since) }
