@@ -36,6 +36,20 @@ test('a worker without the lock claims nothing', async () => {
   expect(reply).toEqual({ result: { lost: true, more: false }, tasks: [] });
 });
 
+test('a ready request is announced to the lease that last took one, or else to all', async () => {
+  const announced = () => new Promise((resolve) => rig.engine.notifications.onReady(rig.shard.prefix, 'call', resolve));
+  expect((await Promise.all([announced(), rig.create()]))[0]).toBe('');
+  await rig.claimAll();
+
+  await rig.create();
+  await rig.client.set(rig.key('call:a-later-one:lock'), 'lock');
+  rig.now++;
+  await rig.run('claim', { ...rig.claimArgs('call', 1), lease: 'a-later-one' });
+  // Its answer follows all that was published before.
+  await rig.engine.notifications.subscribe();
+  expect((await Promise.all([announced(), rig.create()]))[0]).toBe('a-later-one');
+});
+
 test('half of a surrogate pair in one operation does not break its batch', async () => {
   const signal = { id: await rig.create(), nonce: 'n', view: 'state', status: 'failed', error: '\ud800 \\ud800 🙂' };
   expect((await rig.run('signal', signal)).tasks[0].state.error).toBe('\ufffd \\ud800 🙂');

@@ -67,8 +67,8 @@ export class Consumers {
     const { pools, limits, retentionMs, chores = [], callsInFlight, logger } = this.options;
     const timers = new TimerPoller(shard, notifications, logger);
     const consumers: ShardConsumers['consumers'] = [
-      new Consumer({ kind: 'call', pool: pools.call, shard, reader, logger }, redis),
-      new Consumer({ kind: 'webhook', pool: pools.webhook, shard, reader, logger }, redis),
+      new Consumer({ kind: 'call', pool: pools.call, shard, reader, logger }, redis, notifications),
+      new Consumer({ kind: 'webhook', pool: pools.webhook, shard, reader, logger }, redis, notifications),
     ];
     const heartbeat = new Heartbeat(shard, {
       describe: () => ({ limits, bytes: pools.call.bytes, calls: callsInFlight(), shards: shards.all.length }),

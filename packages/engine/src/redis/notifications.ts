@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { Cluster, type Redis } from 'ioredis';
 import { CHANNEL } from '../keys.ts';
+import type { RequestKind } from '../state.ts';
 import type { Connection } from './connection.ts';
 
 const RESUBSCRIBE_MS = 5000;
@@ -21,7 +22,7 @@ export class Notifications {
     subscriber.on('message', (_channel: string, message: string) => {
       const [event = '', subject, detail] = message.split(' ');
       if (event === 'abort') this.emitter.emit(event, subject);
-      else this.emitter.emit(`${event} ${subject}`, Number(detail));
+      else this.emitter.emit(`${event} ${subject}`, detail);
     });
     subscriber.on('ready', () => this.socket && this.subscribe().catch(() => {}));
   }
@@ -54,7 +55,12 @@ export class Notifications {
 
   /** A shard has a timer that is due before all its others. */
   onTimer(prefix: string, listener: (inMs: number) => void): void {
-    this.emitter.on(`timer ${prefix}`, listener);
+    this.emitter.on(`timer ${prefix}`, (inMs: string) => listener(Number(inMs)));
+  }
+
+  /** A shard has requests of this kind that no worker has claimed. `lease` is to claim them; with none, any may. */
+  onReady(prefix: string, kind: RequestKind, listener: (lease: string) => void): void {
+    this.emitter.on(`ready ${prefix}${kind}`, listener);
   }
 
   /** A shard's leader has work that should not wait for its next heartbeat. */

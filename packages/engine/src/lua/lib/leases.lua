@@ -3,6 +3,7 @@
 local Batch = require('lib.batch')
 local Hash = require('lib.hash')
 local SortedSet = require('lib.sorted_set')
+local Transaction = require('lib.transaction')
 
 ---@class LeasesModule
 local Leases = {}
@@ -23,7 +24,7 @@ local function bullKey(kind, name)
   return Batch.prefix .. kind .. ':' .. name
 end
 
---- The leases that may have something in flight.
+--- The leases that may have something in flight, by the time at which they last took a request.
 ---@param kind RequestKind
 ---@return SortedSet
 function Leases.known(kind)
@@ -52,9 +53,11 @@ function Leases.anyHeld(kind)
   return redis.call('LLEN', bullKey(kind, 'active')) > 0
 end
 
---- Sees to it that a job waits for a worker to take it and claim.
+--- Sees to it that a job waits for a worker to take it and claim. A notification is quicker, but can be lost. It names one
+--- lease if it can, so that not all workers claim for one request.
 ---@param kind RequestKind
 function Leases.offer(kind)
+  Transaction.publish('ready', Batch.prefix .. kind .. ' ' .. (Leases.known(kind):last(1)[1] or ''))
   if redis.call('LLEN', bullKey(kind, 'wait')) == 0 then
     jobsToAdd[#jobsToAdd + 1] = { kind = kind, name = 'run', id = '' }
   end

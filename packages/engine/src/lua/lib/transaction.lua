@@ -52,7 +52,7 @@ function Transaction.write(command, key, values)
 end
 
 --- Tells every process, on the channel that redis/notifications.ts listens to.
----@param event 'abort' | 'changed' | 'chores' | 'timer'
+---@param event 'abort' | 'changed' | 'chores' | 'ready' | 'timer'
 ---@param subject string
 function Transaction.publish(event, subject)
   notifications[#notifications + 1] = event .. ' ' .. subject

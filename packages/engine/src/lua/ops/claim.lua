@@ -63,7 +63,7 @@ local function claimReady(args)
       Reply.giveClaimed(kind, task)
       if isFirst then
         isFirst = false
-        Leases.known(kind):put(args.lease, 0)
+        Leases.known(kind):put(args.lease, Batch.now)
       end
     end
   end
