@@ -2,9 +2,8 @@ import ms from 'ms';
 
 const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
 
-export function number(value: number): string {
-  return value.toLocaleString('en-US');
-}
+/** `toLocaleString` takes thirty times as long, which shows in a long table. */
+export const { format: number } = new Intl.NumberFormat('en-US');
 
 /** As in `1 task` and `40,000 tasks`. */
 export function count(amount: number, noun: string): string {
