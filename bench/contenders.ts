@@ -90,8 +90,8 @@ async function restate(env: NodeJS.ProcessEnv): Promise<Contender> {
   };
 }
 
-/** Holdline first. Each has a fresh store that syncs every write. */
-export async function startContenders(trusted?: Certificate, isSplit = false): Promise<Contender[]> {
+/** Holdline first. Each has a fresh store that syncs every write. With HTTPS targets it is run as deployed, in two processes. */
+export async function startContenders(trusted?: Certificate): Promise<Contender[]> {
   const env = trusted ? { NODE_EXTRA_CA_CERTS: trusted.caFile } : {};
-  return [await holdline(env, isSplit), await textbook(env), await restate(env)];
+  return [await holdline(env, Boolean(trusted)), await textbook(env), await restate(env)];
 }
