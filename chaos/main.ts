@@ -73,6 +73,11 @@ const options = new Command('npm run chaos --')
 
 // A frozen process would outlive a Ctrl-C.
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => cleanUp().then(() => process.exit(1)));
+// A fault runs beside the load, so nothing awaits it at the moment that it fails.
+process.on('unhandledRejection', (error) => {
+  console.error(error);
+  void cleanUp().then(() => process.exit(1));
+});
 
 try {
   await (options.soak ? soak(options.seed, options.tasks) : chaos(options));

@@ -18,6 +18,11 @@ import { troublesOf } from './troubles.ts';
 
 /** Each round has one fault and an equal share of the tasks, and lasts at least this long. */
 const ROUND_MS = 1500;
+/** The faults leave the move to the history little time. Unchecked, Redis grows until each replica's copy takes a minute. */
+const MOST_UNMOVED = 25_000;
+const CATCH_UP_MS = 300_000;
+/** Looking waits for Redis, so it is done seldom, and faults still overlap. */
+const LOOK_EVERY_ROUNDS = 10;
 
 export interface ChaosOptions {
   seed: number;
@@ -37,6 +42,11 @@ export interface ChaosReport extends Ledger {
   findings: Ledger['findings'] & Record<'never moved' | 'keys left in Redis', string[]>;
 }
 
+async function countUnmoved({ caller }: Load): Promise<number> {
+  const { history }: SystemReport = (await caller.insist('GET', '/v1/system')).json;
+  return history?.waiting ?? 0;
+}
+
 async function addTasksUnderFaults(rig: Rig, load: Load, options: ChaosOptions): Promise<void> {
   const { seed, tasks } = options;
   const burst: Fault = { name: 'large payloads', victim: load, strike: (severity) => load.addLarge(severity) };
@@ -47,6 +57,8 @@ async function addTasksUnderFaults(rig: Rig, load: Load, options: ChaosOptions):
     burst,
   ]);
   for (let left = options.faults; left > 0; left--) {
+    if (left % LOOK_EVERY_ROUNDS === 0)
+      await until('the move to catch up', async () => (await countUnmoved(load)) <= MOST_UNMOVED, CATCH_UP_MS);
     await Promise.all([
       load.add(Math.ceil((tasks - load.entries.length) / left), ROUND_MS),
       faults.strikeNext(ROUND_MS).then((name) => options.onFault?.(name, load)),
@@ -67,10 +79,10 @@ async function makeTrouble(load: Load, options: ChaosOptions): Promise<void> {
   await troubles.over();
 }
 
-async function neverMoved({ caller }: Load): Promise<string[]> {
+async function neverMoved(load: Load): Promise<string[]> {
   const find = async (): Promise<string[]> => {
-    const { history }: SystemReport = (await caller.insist('GET', '/v1/system')).json;
-    return history?.waiting ? [`${history.waiting} tasks`] : [];
+    const unmoved = await countUnmoved(load);
+    return unmoved > 0 ? [`${unmoved} tasks`] : [];
   };
   return until('the last move', async () => (await find()).length === 0 && [], 30_000).catch(find);
 }

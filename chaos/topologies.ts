@@ -7,7 +7,7 @@ import { addSentinels } from '../test/support/sentinel.ts';
 import { until } from '../test/support/wait.ts';
 
 const CLUSTER_MASTERS = 3;
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = 300_000;
 
 /** A master and its replicas, in any order. */
 export type ReplicaSet = ProxiedRedis[];

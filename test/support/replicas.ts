@@ -54,5 +54,5 @@ export function replicasInStep<Node extends ProxiedRedis>(nodes: Node[]): Promis
     const linked = reports.filter((report) => report.includes('master_link_status:up')).length;
     return inStep === nodes.length - 1 && linked === inStep ? nodes[index] : undefined;
   };
-  return until(() => `the replicas to be in step: ${reports}`, findMaster, 90_000);
+  return until(() => `the replicas to be in step: ${reports}`, findMaster, 300_000);
 }
