@@ -71,12 +71,13 @@ const options = new Command('npm run chaos --')
   .parse()
   .opts<ChaosOptions & { soak?: true }>();
 
+const abandon = (): Promise<never> => cleanUp().then(() => process.exit(1));
 // A frozen process would outlive a Ctrl-C.
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => cleanUp().then(() => process.exit(1)));
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, abandon);
 // A fault runs beside the load, so nothing awaits it at the moment that it fails.
 process.on('unhandledRejection', (error) => {
   console.error(error);
-  void cleanUp().then(() => process.exit(1));
+  void abandon();
 });
 
 try {

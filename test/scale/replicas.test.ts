@@ -40,13 +40,17 @@ test('nothing is answered or called before every replica has it, until a silent 
   expect(work.calls).toHaveLength(2);
 });
 
+async function beginLoading(replica, master) {
+  await replica.client.replicaof('127.0.0.1', master.redis.port);
+  await until('it to load', async () => (await replica.client.info('persistence')).includes('\nloading:1'));
+}
+
 /** A master with a service, and a replica that has its copy and is taking minutes to load it. */
 async function startWithLoadingReplica() {
   const [master, replica] = await Promise.all([startProxiedRedis(...REPLICATING), startRedis(...SLOW_TO_LOAD)]);
   await master.redis.client.eval("for key = 1, 20000 do redis.call('SET', key, key) end", 0);
   const service = await startService(master.proxy, { role: 'ingress' });
-  await replica.client.replicaof('127.0.0.1', master.redis.port);
-  await until('it to load', async () => (await replica.client.info('persistence')).includes('\nloading:1'));
+  await beginLoading(replica, master);
   const create = () => service.api('POST', '/v1/tasks', { targetUrl: 'http://127.0.0.1:9/', delay: 3600 });
   return { master, replica, service, create };
 }
@@ -72,9 +76,7 @@ test('a replica that does not finish its copy is given up, also when it begins a
   await replica.process.kill();
   await until('it to be gone', async () => (await master.redis.client.info()).includes('connected_slaves:0'));
   expect((await create()).status).toBe(201);
-  const next = await startRedis(...SLOW_TO_LOAD);
-  await next.client.replicaof('127.0.0.1', master.redis.port);
-  await until('it to load', async () => (await next.client.info('persistence')).includes('\nloading:1'));
+  await beginLoading(await startRedis(...SLOW_TO_LOAD), master);
   expect((await create()).status).toBe(201);
 });
 

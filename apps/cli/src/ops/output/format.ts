@@ -2,8 +2,13 @@ import ms from 'ms';
 
 const WEEKDAYS = ['Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun'];
 
-/** `toLocaleString` takes thirty times as long, which shows in a long table. */
-export const { format: number } = new Intl.NumberFormat('en-US');
+/** Kept, since `toLocaleString` takes thirty times as long. Made on first use, since that would delay every command's start. */
+let numberFormat: Intl.NumberFormat | undefined;
+
+export function number(value: number): string {
+  numberFormat ??= new Intl.NumberFormat('en-US');
+  return numberFormat.format(value);
+}
 
 /** As in `1 task` and `40,000 tasks`. */
 export function count(amount: number, noun: string): string {
