@@ -126,10 +126,10 @@ test('a 307 keeps the request, and only the first origin gets what is private', 
 
 test('a 302 after a POST fails, unless followRedirects turns it into a GET', async () => {
   const moved = await target();
-  const targetUrl = (await target(redirect(302, `${moved.origin}/login?token=hush`))).url;
+  const targetUrl = (await target(redirect(302, `${moved.origin}/login?token=hushhush`))).url;
   const task = await app.run({ targetUrl, payload: 1 });
   expect(task.error).toMatch(/\/login\?token=\[redacted\].*followRedirects/);
-  expect([task.status, moved.calls.length, JSON.stringify(task).includes('hush')]).toEqual(['failed', 0, false]);
+  expect([task.status, moved.calls.length, JSON.stringify(task).includes('hushhush')]).toEqual(['failed', 0, false]);
   expect((await app.run({ targetUrl, payload: 1, followRedirects: true })).status).toBe('completed');
   expect((await app.run({ targetUrl, method: 'GET' })).status).toBe('completed');
   expect(moved.calls.map(({ method, body }) => method + body)).toEqual(['GET', 'GET']);

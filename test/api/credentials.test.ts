@@ -44,21 +44,24 @@ test('a signal token outlives the signing secret', async () => {
 });
 
 test('no credential shows in an answer, a webhook, a log line or a metric', async () => {
-  const [work, hook] = [await target(reply(500, '', { 'set-cookie': ['a=hush', 'b=hush'] })), await target(reply(410))];
-  const withCredentials = (url) => `${url.replace('//', '//ann:hush@')}?api_key=hush`;
+  const [work, hook] = [
+    await target(reply(500, '', { 'set-cookie': ['a=hushhush', 'b=hushhush'] })),
+    await target(reply(410)),
+  ];
+  const withCredentials = (url) => `${url.replace('//', '//ann:hushhush@')}?api_key=hushhush`;
   const body = {
     targetUrl: withCredentials(work.url),
     onCompleteUrl: withCredentials(hook.url),
-    headers: { 'X-Custom': 'hush' },
+    headers: { 'X-Custom': 'hushhush' },
     maxRetries: 0,
   };
   const { task, signalToken } = await app.create({ ...body, waitForSignal: true });
   const [notice] = await hook.called();
   await until('the log line', () => app.process.output().includes('A webhook was given up'));
   expect([work.calls[0].path, work.calls[0].headers['x-custom'], notice.path]).toEqual([
-    '/work?api_key=hush',
-    'hush',
-    '/work?api_key=hush',
+    '/work?api_key=hushhush',
+    'hushhush',
+    '/work?api_key=hushhush',
   ]);
 
   const pollConfig = { urlTemplate: withCredentials(work.url), statusPath: 's', doneValues: [1] };
@@ -67,12 +70,17 @@ test('no credential shows in an answer, a webhook, a log line or a metric', asyn
       app.api('GET', path),
     ),
     app.api('POST', '/v1/tasks', { ...body, pollConfig, delay: 600 }),
-    app.api('POST', '/v1/tasks', { ...body, headers: { a: 'hush\n' }, method: 'hush', targetUrl: 'ftp://hush' }),
-    app.api('POST', '/v1/tasks', '{"headers":{"a": hush}}'),
+    app.api('POST', '/v1/tasks', {
+      ...body,
+      headers: { a: 'hushhush\n' },
+      method: 'hushhush',
+      targetUrl: 'ftp://hushhush',
+    }),
+    app.api('POST', '/v1/tasks', '{"headers":{"a": hushhush}}'),
   ]);
   const shown = [JSON.stringify(task), notice.body, app.process.output(), ...answers.map(({ text }) => text)].join(
     '\n',
   );
-  for (const secret of ['hush', signalToken, KEY, SECRET]) expect(shown).not.toContain(secret);
+  for (const secret of ['hushhush', signalToken, KEY, SECRET]) expect(shown).not.toContain(secret);
   expect(app.process.output()).not.toContain('/work');
 });

@@ -12,7 +12,7 @@ afterEach(cleanUp);
 
 const NEW = Buffer.alloc(32, 7).toString('base64');
 const withKeys = (keys, role?) => ({ role, env: { HOLDLINE_ENCRYPTION_KEY: keys, HOLDLINE_SHARDS: '2' } });
-const headers = { Authorization: 'Bearer hush-header' };
+const headers = { Authorization: 'Bearer hushhush-header' };
 
 async function reencrypt(env) {
   const command = launch(process.execPath, [BIN, 'reencrypt', '--json'], { HOLDLINE_API_KEY: KEY, ...env });
@@ -27,17 +27,21 @@ async function expectRefused(redis, keys) {
 test("no credential of a task or a replay reaches Redis's files", async () => {
   const redis = await startRedis();
   const [app, work] = [await startService(redis), await target(reply(401), reply(200))];
-  const url = `${work.url.replace('//', '//ann:hush-password@')}?access_token=hush-query`;
+  const url = `${work.url.replace('//', '//ann:hushhush-password@')}?access_token=hushhush-query`;
   const pollConfig = { urlTemplate: url, resultUrlTemplate: url, statusPath: 's', doneValues: [1] };
   await app.create({ targetUrl: work.url, pollConfig, delay: 600 });
   const { task, signalToken } = await app.create({ targetUrl: url, onCompleteUrl: url, headers, waitForSignal: true });
   await app.reaches(task.id, 'failed');
-  await app.api('POST', '/v1/replays', { host: '127.0.0.1', headers: { Authorization: 'Bearer hush-replay' } });
-  await until('the retry', () => work.calls.some((call) => call.headers.authorization === 'Bearer hush-replay'));
+  await app.api('POST', '/v1/replays', { host: '127.0.0.1', headers: { Authorization: 'Bearer hushhush-replay' } });
+  await until('the retry', () => work.calls.some((call) => call.headers.authorization === 'Bearer hushhush-replay'));
 
   const files = await appendOnlyText(redis);
-  expect([task.id, 'hush', signalToken.slice(-32)].map((text) => files.includes(text))).toEqual([true, false, false]);
-  expect(new Set(work.calls.map(({ path }) => path))).toEqual(new Set(['/work?access_token=hush-query']));
+  expect([task.id, 'hushhush', signalToken.slice(-32)].map((text) => files.includes(text))).toEqual([
+    true,
+    false,
+    false,
+  ]);
+  expect(new Set(work.calls.map(({ path }) => path))).toEqual(new Set(['/work?access_token=hushhush-query']));
 });
 
 test('a task that cannot be decrypted is held in its place, and goes on with its key', async () => {

@@ -58,7 +58,7 @@ test('an event ends its task, a repeat changes nothing, and a late one is kept',
 
 test("the list of events does not show a task's own credentials", async () => {
   const { api, send, waiting, listed } = await eventsProvider('echoing');
-  await waiting('a', { headers: { 'X-Api-Key': 'hush-0123456789' } });
+  await waiting('a', { headers: { 'X-Api-Key': 'hushhush-0123456789' } });
   await send({ id: 'a', sent: api.calls[0].headers });
   const [{ body }] = await listed();
   expect(JSON.parse(body).sent).toMatchObject({

@@ -142,17 +142,15 @@ test("a follow-up's credentials are sent, and are never shown, stored or compare
       },
     },
   });
-  const created = await app.api('POST', '/v1/tasks', request('hush-one'));
+  const created = await app.api('POST', '/v1/tasks', request('hushhush-one'));
   const [call] = await after.called();
-  expect([call.path, call.headers.authorization]).toEqual(['/work?api_key=hush-one', 'hush-one']);
-  expect((await app.api('POST', '/v1/tasks', request('hush-two'))).json.repeated).toBe(true);
+  expect([call.path, call.headers.authorization]).toEqual(['/work?api_key=hushhush-one', 'hushhush-one']);
+  expect((await app.api('POST', '/v1/tasks', request('hushhush-two'))).json.repeated).toBe(true);
   expect((await app.api('POST', '/v1/tasks', { ...request(''), next: {} })).json.error).toContain('differs in next');
   const listed = await app.api('GET', '/v1/tasks?limit=3', undefined, { authorization: `Bearer ${READ_KEY}` });
-  expect([created.text, listed.text, await appendOnlyText(app.redis)].map((text) => text.includes('hush'))).toEqual([
-    false,
-    false,
-    false,
-  ]);
+  expect([created.text, listed.text, await appendOnlyText(app.redis)].map((text) => text.includes('hushhush'))).toEqual(
+    [false, false, false],
+  );
   expect([created.text.includes('plain'), listed.text.includes('plain')]).toEqual([true, false]);
 });
 

@@ -297,13 +297,13 @@ test('a multipart callback that comes again, with a new boundary, is a repeat', 
 
 test('templates read a location with its key, which the task does not show', async () => {
   const provider = await target(
-    accepted({ location: '/ops?code=hush-1' }),
-    reply(201, '', { location: '/out?sig=hush-2' }),
+    accepted({ location: '/ops?code=hushhush-1' }),
+    reply(201, '', { location: '/out?sig=hushhush-2' }),
     reply(),
   );
   const [urlTemplate, resultUrlTemplate] = ['{startResult.headers.location}', '{pollResult.headers.location}'];
   const pollConfig = { urlTemplate, resultUrlTemplate, interval: 0.01, doneStatusCodes: [201] };
   const task = await app.run({ targetUrl: provider.url, pollConfig });
-  expect(provider.calls.map(({ path }) => path)).toEqual(['/work', '/ops?code=hush-1', '/out?sig=hush-2']);
-  expect(JSON.stringify(task)).not.toContain('hush');
+  expect(provider.calls.map(({ path }) => path)).toEqual(['/work', '/ops?code=hushhush-1', '/out?sig=hushhush-2']);
+  expect(JSON.stringify(task)).not.toContain('hushhush');
 });

@@ -9,7 +9,7 @@ const env = { HOLDLINE_SHARDS: '2' };
 const app = sharedService(env);
 beforeAll(() => startService(app.redis, { role: 'worker', env }));
 
-const CLIENT = { clientId: 'shop', clientSecret: 'hush-client-secret' };
+const CLIENT = { clientId: 'shop', clientSecret: 'hushhush-client-secret' };
 
 /** A token server, and an API that takes only the tokens in `valid`. */
 async function oauthProvider(name, { lifetime = 3600, before = () => undefined } = {}) {
@@ -18,7 +18,7 @@ async function oauthProvider(name, { lifetime = 3600, before = () => undefined }
   const issuer = await target((response, call) => {
     const instead = before(call);
     if (instead) return instead(response, call);
-    const token = `hush-${name}-token-${++issued}`;
+    const token = `hushhush-${name}-token-${++issued}`;
     valid.set(`Bearer ${token}`, Date.now() + lifetime * 1000);
     replyJson({ access_token: token, expires_in: `${lifetime}` })(response, call);
   });
@@ -47,7 +47,7 @@ test('one token serves all workers, a 401 renews it once, and its echo is redact
   expect(issuer.calls).toMatchObject([
     {
       body: 'grant_type=client_credentials&scope=a+b',
-      headers: { authorization: `Basic ${btoa('shop:hush-client-secret')}` },
+      headers: { authorization: `Basic ${btoa('shop:hushhush-client-secret')}` },
     },
   ]);
   valid.clear();
@@ -62,7 +62,7 @@ test('a token is renewed before it expires, while the old one is still sent', as
   isSilent = true;
   await until('a renewal', async () => (await app.run(task)) && issuer.calls.length === 2);
   expect(new Set(api.calls.map(({ headers }) => headers.authorization))).toEqual(
-    new Set(['Bearer hush-ahead-token-1']),
+    new Set(['Bearer hushhush-ahead-token-1']),
   );
 });
 
@@ -96,12 +96,14 @@ test('a token server that is down holds tasks, in their order and with no attemp
 });
 
 test('a server that wants the secret in the body gets it there, and one that refuses it is named', async () => {
-  const refusal = reply(401, '{"error":"invalid_client","error_description":"hush-client-secret"}');
-  const inBody = await oauthProvider('body', { before: ({ body }) => !body.includes('client_secret=hush') && refusal });
+  const refusal = reply(401, '{"error":"invalid_client","error_description":"hushhush-client-secret"}');
+  const inBody = await oauthProvider('body', {
+    before: ({ body }) => !body.includes('client_secret=hushhush') && refusal,
+  });
   expect((await app.run(inBody.task)).status).toBe('completed');
   const wrong = await oauthProvider('wrong', { before: () => refusal });
   expect((await app.run({ ...wrong.task, maxRetries: 0 })).error).toMatch(/token server.*401 \(invalid_client\)\.$/);
-  expect(app.process.output()).not.toContain('hush');
+  expect(app.process.output()).not.toContain('hushhush');
 });
 
 test('a token request follows no redirect to another origin', async () => {

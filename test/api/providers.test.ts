@@ -18,16 +18,16 @@ const redirectTo = (location) => reply(307, '', { location });
 test('a provider is shown without its secrets, and keeps its eventsUrl', async () => {
   const auth = {
     type: 'OAuth2',
-    tokenUrl: 'https://id.example.com/t?key=hush',
+    tokenUrl: 'https://id.example.com/t?key=hushhush',
     clientId: 7,
-    clientSecret: 'hush',
-    params: { a: 'hush' },
+    clientSecret: 'hushhush',
+    params: { a: 'hushhush' },
   };
   const settings = {
     origins: 'HTTPS://API.example.com:443/',
     auth,
-    defaults: { timeout: 5, onCompleteUrl: 'https://a:hush@example.com/', metadata: { client_secret: 'ours' } },
-    events: { idPath: 'id', signature: { scheme: 'stripe', secret: 'hush' } },
+    defaults: { timeout: 5, onCompleteUrl: 'https://a:hushhush@example.com/', metadata: { client_secret: 'ours' } },
+    events: { idPath: 'id', signature: { scheme: 'stripe', secret: 'hushhush' } },
   };
   const { provider } = (await put('shown.v1', settings)).json;
   expect(provider).toMatchObject({
@@ -40,7 +40,7 @@ test('a provider is shown without its secrets, and keeps its eventsUrl', async (
     eventsUrl: provider.eventsUrl,
   });
   await put('shown.v1', settings);
-  expect((await app.api('GET', '/v1/providers')).text + JSON.stringify(provider)).not.toContain('hush');
+  expect((await app.api('GET', '/v1/providers')).text + JSON.stringify(provider)).not.toContain('hushhush');
   for (const path of ['/v1/providers', '/v1/providers/shown.v1']) {
     expect((await asReader(path)).text).toMatch(/"eventsUrl":null.*"client_secret":"\[redacted\]"/);
   }
@@ -55,16 +55,19 @@ test.each([
   [{ origins: ['http://127.0.0.2'] }, 'origins: '],
   [{ auth: { type: 'basic' } }, 'auth.type must be one of headers, query, oauth2'],
   [{ auth: { type: 'oauth2', tokenUrl: 'https://a.example', clientId: 'a' } }, 'auth.clientSecret is required'],
-  [{ auth: { type: 'oauth2', tokenUrl: 'http://127.0.0.2/', clientId: 'a', clientSecret: 'hush' } }, 'auth.tokenUrl: '],
-  [{ auth: { type: 'headers', headers: { a: 'hush\n' } } }, 'auth.headers.a has a line break'],
-  [{ tls: { cert: '/etc/cert.pem', key: 'hush' } }, 'in PEM'],
-  [{ defaults: { headers: { a: 'hush' } } }, 'Credentials go in auth'],
+  [
+    { auth: { type: 'oauth2', tokenUrl: 'http://127.0.0.2/', clientId: 'a', clientSecret: 'hushhush' } },
+    'auth.tokenUrl: ',
+  ],
+  [{ auth: { type: 'headers', headers: { a: 'hushhush\n' } } }, 'auth.headers.a has a line break'],
+  [{ tls: { cert: '/etc/cert.pem', key: 'hushhush' } }, 'in PEM'],
+  [{ defaults: { headers: { a: 'hushhush' } } }, 'Credentials go in auth'],
   [{ defaults: { timeot: 1 } }, 'did you mean "timeout"'],
   [{ defaults: { eventConfig: { idPath: 'id', statusPath: 's', doneValues: [1] } } }, 'defaults: eventConfig needs'],
-  [{ events: { idPath: 'id', signature: { scheme: 'hmac-sha256', secret: 'hush' } } }, 'header is required'],
+  [{ events: { idPath: 'id', signature: { scheme: 'hmac-sha256', secret: 'hushhush' } } }, 'header is required'],
 ])('%j is refused', async (fields, cause) => {
   const { status, json } = await put('bad', { origins: ['https://api.example.com'], ...fields });
-  expect([status, json.error, json.error.includes('hush')]).toEqual([400, expect.stringContaining(cause), false]);
+  expect([status, json.error, json.error.includes('hushhush')]).toEqual([400, expect.stringContaining(cause), false]);
 });
 
 test("defaults give way to a task's fields and its preset, and a change of them makes no repeat a new task", async () => {
@@ -172,17 +175,20 @@ test('a client certificate is shown to its origin, and a new one replaces it at 
 
 test('templates read what is then redacted', async () => {
   const status = await target(replyJson({ done: true }));
-  const location = `${status.origin}/jobs/1?code=hush-function-code`;
-  const work = await target(reply(202, '{"path":"by/hush-own-0123456789"}', { location }));
+  const location = `${status.origin}/jobs/1?code=hushhush-function-code`;
+  const work = await target(reply(202, '{"path":"by/hushhush-own-0123456789"}', { location }));
   const pollConfig = {
     urlTemplate: '{startResult.headers.location}',
     resultUrlTemplate: `${status.origin}/{+startResult.body.path}`,
     interval: 0.01,
     doneStatusCodes: [200],
   };
-  const task = await app.run({ targetUrl: work.url, headers: { 'X-Api-Key': 'hush-own-0123456789' }, pollConfig });
-  expect(status.calls.map(({ path }) => path)).toEqual(['/jobs/1?code=hush-function-code', '/by/hush-own-0123456789']);
-  expect([task.status, JSON.stringify(task).includes('hush')]).toEqual(['completed', false]);
+  const task = await app.run({ targetUrl: work.url, headers: { 'X-Api-Key': 'hushhush-own-0123456789' }, pollConfig });
+  expect(status.calls.map(({ path }) => path)).toEqual([
+    '/jobs/1?code=hushhush-function-code',
+    '/by/hushhush-own-0123456789',
+  ]);
+  expect([task.status, JSON.stringify(task).includes('hushhush')]).toEqual(['completed', false]);
 });
 
 test('the read key and the dashboard are not shown values under secret names', async () => {
@@ -206,7 +212,7 @@ test("no credential reaches another origin, an answer, a webhook, the log, a met
   };
   const servers = { home: await target(echo), second: await target(echo), other: await target(echo) };
   const hook = await target();
-  const secret = fc.stringMatching(/^[!-~]{8,20}$/).map((text) => `hush${text}`);
+  const secret = fc.stringMatching(/^[!-~]{8,20}$/).map((text) => `hushhush${text}`);
   const path = fc
     .tuple(fc.array(fc.constantFrom('home', 'second', 'other'), { maxLength: 3 }), fc.constantFrom(200, 400, 302))
     .map(([hops, status]) => `${hops.map((hop) => `/to/${hop}`).join('')}/${status}`);
@@ -252,10 +258,14 @@ test("no credential reaches another origin, an answer, a webhook, the log, a met
   const waiting = await app.create({
     provider: 'echo',
     targetUrl: `${servers.home.origin}/200`,
-    headers: { Cookie: 'hush-0123456789' },
+    headers: { Cookie: 'hushhush-0123456789' },
     waitForSignal: true,
   });
-  await request('POST', waiting.signalUrl, { status: 'failed', error: 'hush-0123456789', result: ['hush-0123456789'] });
+  await request('POST', waiting.signalUrl, {
+    status: 'failed',
+    error: 'hushhush-0123456789',
+    result: ['hushhush-0123456789'],
+  });
 
   await until('the webhooks', () => hook.calls.length === 30);
   expect([servers.other.calls.length > 5, servers.second.calls.length > 5]).toEqual([true, true]);
@@ -270,5 +280,5 @@ test("no credential reaches another origin, an answer, a webhook, the log, a met
     app.process.output(),
     await appendOnlyText(app.redis),
   ];
-  expect(texts.map((text) => /.{0,80}hush.{0,30}/.exec(text)?.[0])).toEqual(texts.map(() => undefined));
+  expect(texts.map((text) => /.{0,80}hushhush.{0,30}/.exec(text)?.[0])).toEqual(texts.map(() => undefined));
 });

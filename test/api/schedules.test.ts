@@ -119,14 +119,14 @@ test("the credentials of a schedule and of a group's webhook are never shown, an
   const newKey = Buffer.alloc(32, 7).toString('base64');
   const start = (keys) => startService(redis, { env: { ...env, HOLDLINE_ENCRYPTION_KEY: keys } });
   const old = await start(ENCRYPTION_KEY);
-  const task = { targetUrl: work.url, headers: { Authorization: 'hush-1' }, body: 'x'.repeat(100_000) };
+  const task = { targetUrl: work.url, headers: { Authorization: 'hushhush-1' }, body: 'x'.repeat(100_000) };
   const { text, json } = await put('secret', { cron: '@yearly', task }, old);
   expect((await put('secret', { cron: '@yearly', task: json.schedule.task }, old)).json.error).toContain('[redacted]');
   const member = await old.create({ targetUrl: work.url, group: 'g', delay: 600 });
-  await old.api('POST', '/v1/groups/g/close', { onCompleteUrl: `${work.url}?api_key=hush-2` });
+  await old.api('POST', '/v1/groups/g/close', { onCompleteUrl: `${work.url}?api_key=hushhush-2` });
   expect(
     [text, (await old.api('GET', '/v1/schedules')).text, await appendOnlyText(redis)].filter((each) =>
-      each.includes('hush'),
+      each.includes('hushhush'),
     ),
   ).toEqual([]);
   await old.process.kill();
@@ -140,9 +140,9 @@ test("the credentials of a schedule and of a group's webhook are never shown, an
   await fresh.api('POST', `/v1/tasks/${member.task.id}/cancel`);
   const [run, ending] = await work.called(2);
   expect([run.headers.authorization, run.body.length, ending.path]).toEqual([
-    'hush-1',
+    'hushhush-1',
     100_000,
-    '/work?api_key=hush-2',
+    '/work?api_key=hushhush-2',
   ]);
 });
 

@@ -24,11 +24,11 @@ async function traced(env = {}, collecting = replyJson({})) {
 
 /** Two attempts, a poll and a webhook. */
 async function runTask(service, headers = CONTEXT) {
-  const work = await target(reply(503, 'hush-answer'), replyJson({}), replyJson({ status: 'done' }), reply(200));
+  const work = await target(reply(503, 'hushhush-answer'), replyJson({}), replyJson({ status: 'done' }), reply(200));
   const request = {
-    targetUrl: `${work.origin}/hush-path?key=hush-query`,
-    headers: { authorization: 'hush-header' },
-    payload: 'hush-payload',
+    targetUrl: `${work.origin}/hushhush-path?key=hushhush-query`,
+    headers: { authorization: 'hushhush-header' },
+    payload: 'hushhush-payload',
     retryDelay: 0.01,
     pollConfig: { urlTemplate: `${work.origin}/state`, interval: 1, statusPath: 'status', doneValues: ['done'] },
     onCompleteUrl: work.url,
@@ -60,7 +60,7 @@ test("each attempt, poll and webhook is a span in the caller's trace, and the pa
   expect(spans.map(({ status }) => status.code === 2)).toEqual([true, false, false, false]);
   expect(collector.calls.map(({ path }) => path)).toEqual(times(collector.calls.length, () => '/v1/traces'));
   expect(collector.calls[0].body).toContain('{"key":"service.name","value":{"stringValue":"holdline"}}');
-  expect(collector.calls.map(({ body }) => body).join()).not.toContain('hush');
+  expect(collector.calls.map(({ body }) => body).join()).not.toContain('hushhush');
 });
 
 test('a trace that the caller did not sample is passed on, and not exported', async () => {

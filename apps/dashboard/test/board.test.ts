@@ -94,18 +94,18 @@ describe('what the board shows', () => {
 
   test('no credential and no signal token', async () => {
     const work = await target((response, call) =>
-      reply(200, `${call.headers['holdline-signal-url']}`, { 'set-cookie': 'hush' })(response, call),
+      reply(200, `${call.headers['holdline-signal-url']}`, { 'set-cookie': 'hushhush' })(response, call),
     );
     const { task, signalToken } = await service.create({
-      targetUrl: `${work.url.replace('//', '//user:hush@')}?api_key=hush`,
-      headers: { 'x-secret': 'hush' },
+      targetUrl: `${work.url.replace('//', '//user:hushhush@')}?api_key=hushhush`,
+      headers: { 'x-secret': 'hushhush' },
       waitForSignal: true,
     });
     await service.reaches(task.id, 'waiting');
     for (const path of ['/dashboard/api/queues?activeQueue=tasks', `${QUEUE}/${task.id}`]) {
       const { text } = await board.api('GET', path);
       expect(text).toContain(task.id);
-      expect(text).not.toContain('hush');
+      expect(text).not.toContain('hushhush');
       expect(text).not.toContain(signalToken);
     }
   });

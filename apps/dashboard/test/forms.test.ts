@@ -40,7 +40,7 @@ describeInBrowser('forms', () => {
       Cron: '30 2 * * *',
       'Time zone': 'Berlin',
       'URL to call': work.url,
-      Headers: 'X-Key: hush',
+      Headers: 'X-Key: hushhush',
       Payload: '{"id": 9007199254740993}',
     });
     await press('Make the schedule');
@@ -62,8 +62,8 @@ describeInBrowser('forms', () => {
     await page.getByRole('button', { name: 'Run it now' }).dblclick();
     await sees('A run is made');
     const [{ headers, body }] = await work.called();
-    expect([headers['x-key'], body, (await page.content()).includes('hush')]).toEqual([
-      'hush',
+    expect([headers['x-key'], body, (await page.content()).includes('hushhush')]).toEqual([
+      'hushhush',
       '{"id": 9007199254740993}',
       false,
     ]);
@@ -78,7 +78,7 @@ describeInBrowser('forms', () => {
     const work = await target();
     await visit('provider');
     await field('Credentials').selectOption('headers');
-    await fill({ Name: 'crm', Origins: work.url, Headers: 'X-Key: hush' });
+    await fill({ Name: 'crm', Origins: work.url, Headers: 'X-Key: hushhush' });
     await press('Make the provider');
     expect(await errorBeside('Origins')).toContain('must be an origin');
     await fill({ Origins: work.origin });
@@ -92,7 +92,7 @@ describeInBrowser('forms', () => {
     await fill({ 'URL to call': work.url, 'More fields': '{"provider": "crm", "group": "g"}' });
     await press('Make the task');
     await sees('Ended as completed');
-    expect(work.calls.map(({ headers }) => headers['x-key'])).toEqual(['hush']);
+    expect(work.calls.map(({ headers }) => headers['x-key'])).toEqual(['hushhush']);
     await page.getByRole('link', { name: 'g', exact: true }).click();
     await fill({ 'Send its ending to': work.url });
     await press('Close it at 1 task');

@@ -32,7 +32,7 @@ async function faultsOf(page, service, paths) {
         ...violations.map(({ id, nodes }) => `${id} at ${nodes[0].html.slice(0, 150)}`),
         (await page.evaluate('document.documentElement.scrollWidth')) > width && 'too wide',
         (await page.locator('#injected').count()) > 0 && 'markup',
-        (await page.content()).includes('hush') && 'a secret',
+        (await page.content()).includes('hushhush') && 'a secret',
         (await response.headerValue('content-security-policy')).includes('unsafe') && 'a lax policy',
       ];
       faults.push(...found.filter(Boolean).map((fault) => `${path.slice(0, 50)} at ${width}: ${fault}`));

@@ -25,15 +25,15 @@ export async function stageEverything(service: Service, text: string): Promise<s
   const at = async (step: Parameters<typeof target>[0], path: string) =>
     `${(await target(step)).origin}/${path}/${encodeURIComponent(text.slice(0, 60))}`;
   const [well, down, silent, refusing, gone] = await Promise.all([
-    at(replyJson({ id: 'ch_42', note: text, client_secret: 'hush-result' }), 'charges'),
+    at(replyJson({ id: 'ch_42', note: text, client_secret: 'hushhush-result' }), 'charges'),
     at(reply(503), 'shipments'),
     at(hang, 'checks'),
     at(reply(401, JSON.stringify({ error: text })), 'messages'),
     at(reply(410), 'hooks'),
   ]);
   const common = {
-    headers: { Authorization: 'Bearer hush-header' },
-    payload: { text, password: 'hush-payload' },
+    headers: { Authorization: 'Bearer hushhush-header' },
+    payload: { text, password: 'hushhush-payload' },
     metadata: { order: text },
   };
   const many = (count: number, fields: object) =>
@@ -41,11 +41,11 @@ export async function stageEverything(service: Service, text: string): Promise<s
 
   const { provider } = await api('PUT', 'providers/payments', {
     origins: [new URL(well).origin],
-    auth: { type: 'headers', headers: { 'X-Key': 'hush-provider' } },
+    auth: { type: 'headers', headers: { 'X-Key': 'hushhush-provider' } },
     defaults: { timeout: 10 },
     events: { idPath: 'id' },
   });
-  await service.api('POST', new URL(provider.eventsUrl).pathname, { id: text, access_token: 'hush-event' });
+  await service.api('POST', new URL(provider.eventsUrl).pathname, { id: text, access_token: 'hushhush-event' });
   await api('PUT', `schedules/${segment}`, {
     cron: '30 2 * * *',
     timezone: 'Europe/Berlin',

@@ -7,7 +7,7 @@ import { decryptSpec, encryptSpec } from './spec.ts';
 const [OLD, NEW] = [Buffer.alloc(32, 1), Buffer.alloc(32, 2)];
 const keyring = new Keyring([OLD]);
 
-const secret = fc.stringMatching(/^hush[\w.~-]{0,20}$/);
+const secret = fc.stringMatching(/^hushhush[\w.~-]{0,20}$/);
 const url = fc
   .tuple(
     fc.constantFrom('http://ann:$@a/', 'http://$@a/', 'http://a/?api_key=$', 'http://a/?b=1&token=$', 'http://a/'),
@@ -29,7 +29,7 @@ test('a stored spec has no credential, and any keyring with its key restores it'
   await fc.assert(
     fc.property(specs, (spec) => {
       const text = encodeSpec(encryptSpec(spec, keyring));
-      expect(text).not.toContain('hush');
+      expect(text).not.toContain('hushhush');
       expect(JSON.stringify(decryptSpec(decodeSpec(text), new Keyring([NEW, OLD])))).toBe(JSON.stringify(spec));
     }),
     { seed: 1, numRuns: 300 },
@@ -42,7 +42,7 @@ test('a spec with no credentials is stored as it is', () => {
 });
 
 test('another key, another target or a changed value decrypts nothing', () => {
-  const stored = encryptSpec({ ...BASE_SPEC, targetUrl: 'http://a/', headers: { a: 'hush' } }, keyring);
+  const stored = encryptSpec({ ...BASE_SPEC, targetUrl: 'http://a/', headers: { a: 'hushhush' } }, keyring);
   const changed = [
     { targetUrl: 'http://b/' },
     { encrypted: stored.encrypted.slice(0, -4) },
