@@ -36,7 +36,7 @@ export class Alerts {
   /** Shards tell each other of outages, so the first knows them all. */
   readonly chore: Chore = async (shard) => {
     if (shard !== this.engine.shards.first) return false;
-    const { alerts, offset } = (await shard.runEventually('reviewOutages', { offset: this.offset })).result;
+    const { alerts, offset } = (await shard.runChore('reviewOutages', { offset: this.offset })).result;
     for (const alert of alerts) await this.announce(alert);
     this.offset = offset;
     return offset > 0;
@@ -48,7 +48,7 @@ export class Alerts {
     const body = this.hasAlertUrl ? JSON.stringify(event) : undefined;
     // No task's id has this form, so the API cannot reach the message.
     const id = `alert-${randomUUID()}`;
-    const { isNew } = (await this.engine.shards.first.runEventually('announce', { id, alert, body })).result;
+    const { isNew } = (await this.engine.shards.first.runChore('announce', { id, alert, body })).result;
     if (!isNew) return;
     // The origin alone, as elsewhere in the log: a path may be a secret.
     const details = { origin: new URL(alert.url).origin, since: new Date(alert.since), held: destination.held };

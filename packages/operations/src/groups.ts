@@ -98,10 +98,10 @@ export class Groups {
 
   /** Drops the groups that have lost their last task. */
   readonly chore: Chore = async (shard) => {
-    const { reviews } = (await shard.runEventually('nextReviews', { done: [], most: REVIEWS_AT_ONCE })).result;
+    const { reviews } = (await shard.runChore('nextReviews', { done: [], most: REVIEWS_AT_ONCE })).result;
     const outcomes = await Promise.all(reviews.map(({ name }) => this.dropIfEmpty(name).catch(asRefusal)));
     const done = reviews.filter((_, index) => !outcomes[index]);
-    if (done.length > 0) await shard.runEventually('nextReviews', { done, most: 0 });
+    if (done.length > 0) await shard.runChore('nextReviews', { done, most: 0 });
     return done.length === REVIEWS_AT_ONCE;
   };
 

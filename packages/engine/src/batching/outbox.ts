@@ -5,6 +5,8 @@ import { type Operation, type Reply, textLength } from './codec.ts';
 export interface PendingOperation extends Operation {
   /** It waits for Redis however long that takes, rather than failing. */
   outlastsOutage: boolean;
+  /** Only for one that outlasts an outage. */
+  isChore?: boolean;
   resolve(reply: Reply): void;
   reject(error: Error): void;
 }
@@ -42,27 +44,28 @@ function takeFrom(waiting: PendingOperation[], wantedCost: number, mayBeHuge: bo
  * The operations that wait for the next batch. A worker's reports wait apart from callers' operations and go a few at a
  * time. Each one admits another request, so a quick route with a backlog would otherwise make every turn of the event
  * loop long, and every caller would queue behind it. Callers' costly operations, such as listings, wait apart too, so that
- * no number of them delays a create.
+ * no number of them delays a create. So do chores: a round of one takes several operations in a row, and with each behind
+ * thousands of reports, tasks would settle ten times as fast as they leave Redis.
  */
 export class Outbox {
   private readonly callers: PendingOperation[] = [];
   private readonly costly: PendingOperation[] = [];
   private readonly workers: PendingOperation[] = [];
+  private readonly chores: PendingOperation[] = [];
   /** A script has time for one text of many megabytes, so a caller's, a report's and a claim's take turns. */
   private turn = 0;
 
   get isEmpty(): boolean {
-    return this.callers.length === 0 && this.costly.length === 0 && this.workers.length === 0;
+    return this.callers.length + this.costly.length + this.workers.length + this.chores.length === 0;
   }
 
   add(operation: PendingOperation): void {
-    if (operation.outlastsOutage) this.workers.push(operation);
-    else (costOf(operation) > 1 ? this.costly : this.callers).push(operation);
+    this.lineOf(operation).push(operation);
   }
 
-  /** Only for operations that outlast an outage. */
+  /** They go ahead of their like, in this order. */
   addFirst(operations: PendingOperation[]): void {
-    this.workers.unshift(...operations);
+    for (const operation of operations.toReversed()) this.lineOf(operation).unshift(operation);
   }
 
   takeCallers(): PendingOperation[] {
@@ -73,12 +76,16 @@ export class Outbox {
   takeBatch(): PendingOperation[] {
     this.turn = (this.turn + 1) % 3;
     const callers = takeFrom(this.callers, Math.max(USUAL_CALLERS, this.callers.length / 2), this.turn === 0);
-    const workers = takeFrom(
-      this.workers,
-      Math.max(USUAL_REPORTS, callers.length * REPORTS_PER_CREATE, this.workers.length / 8),
-      this.turn === 1,
-    );
-    const batch = callers.concat(takeFrom(this.costly, MOST_COST, this.turn === 0), workers);
+    const share = Math.max(USUAL_REPORTS, callers.length * REPORTS_PER_CREATE, this.workers.length / 8);
+    const chores = takeFrom(this.chores, share, this.turn === 1);
+    // A full share of both would make the script too long.
+    const workers = takeFrom(this.workers, chores.length > 0 ? USUAL_REPORTS : share, this.turn === 1);
+    const batch = callers.concat(takeFrom(this.costly, MOST_COST, this.turn === 0), workers, chores);
     return batch.length > 0 || this.isEmpty ? batch : [PING];
+  }
+
+  private lineOf(operation: PendingOperation): PendingOperation[] {
+    if (operation.outlastsOutage) return operation.isChore ? this.chores : this.workers;
+    return costOf(operation) > 1 ? this.costly : this.callers;
   }
 }

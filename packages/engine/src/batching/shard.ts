@@ -71,14 +71,19 @@ export class Shard {
   runEventually<Name extends OperationName>(
     name: Name,
     args: Args<Name>,
-    { known, first }: { known?: TaskTexts; first?: boolean } = {},
+    { known, first, isChore }: { known?: TaskTexts; first?: boolean; isChore?: boolean } = {},
   ): Promise<Reply<Name>> {
     return new Promise((resolve, reject) => {
-      const operation = { name, args, known, outlastsOutage: true, resolve, reject } as PendingOperation;
+      const operation = { name, args, known, outlastsOutage: true, isChore, resolve, reject } as PendingOperation;
       if (first) this.outbox.addFirst([operation]);
       else this.outbox.add(operation);
       this.flushSoon();
     });
+  }
+
+  /** For a step of a chore: waits for Redis however long it takes, but not behind a worker's reports. */
+  runChore<Name extends OperationName>(name: Name, args: Args<Name>): Promise<Reply<Name>> {
+    return this.runEventually(name, args, { isChore: true });
   }
 
   /** Has a batch sent soon, even if it has only piggybacked operations. */

@@ -21,16 +21,19 @@ export interface LeaseProof {
   lock: string;
 }
 
-const TASKS_AT_ONCE = 100;
+const TASKS_PER_OPERATION = 100;
 
-/** Reports these requests as interrupted, which frees their slots and has them tried again. */
+/**
+ * Reports these requests as interrupted, which frees their slots and has them tried again. They go all at once, since in
+ * a busy worker each report waits behind thousands.
+ */
 export async function reportInterrupted<Kind extends RequestKind>(
   { kind, shard, pool, reader, logger }: ConsumerContext<Kind>,
   proof: LeaseProof,
   ids: string[],
 ): Promise<void> {
-  for (const some of chunks(ids, TASKS_AT_ONCE)) {
-    const tasks = await reader.tasksOf([await shard.runEventually('readInFlight', { ...proof, ids: some })], 'spec');
+  const reportSome = async (some: string[]): Promise<void> => {
+    const tasks = await reader.tasksOf([await shard.runChore('readInFlight', { ...proof, ids: some })], 'spec');
     const reports = tasks.map(async (task) => {
       const { lease, fencingToken } = KINDS[kind].requestOf(task.state) ?? {};
       if (lease !== proof.lease || !fencingToken) return;
@@ -39,7 +42,8 @@ export async function reportInterrupted<Kind extends RequestKind>(
         .catch((err) => logger.error({ err, task: task.id }, 'An interrupted request cannot be recovered'));
     });
     await Promise.all(reports);
-  }
+  };
+  await Promise.all(chunks(ids, TASKS_PER_OPERATION).map(reportSome));
 }
 
 /** For when this process has nothing in flight under the lease: whatever Redis still has there is a dead worker's. */

@@ -29,7 +29,7 @@ export class Mover {
   async moveSome(shard: Shard, store: HistoryStore, retentionMs: number): Promise<Move> {
     const writer = this.history.writerFor(shard);
     const args = { token: writer.token, afterMs: Math.min(MOVE_AFTER_MS, retentionMs), most: TASKS_AT_ONCE };
-    const { ids, isMemoryShort } = (await shard.runEventually('listMovable', args)).result;
+    const { ids, isMemoryShort } = (await shard.runChore('listMovable', args)).result;
     if (ids.length === 0) return { hasMore: false, isMemoryShort };
 
     const { tasks, looked } = await this.read(shard, ids);
@@ -38,7 +38,7 @@ export class Mover {
     const parts = chunks([...taken, ...looked.flatMap((id) => (isTaken.has(id) ? [] : { id }))], TASKS_PER_OPERATION);
     await Promise.all(
       parts.map((part) =>
-        shard.runEventually('dropMoved', { tasks: part, counts: part === parts.at(-1) ? counts : undefined }),
+        shard.runChore('dropMoved', { tasks: part, counts: part === parts.at(-1) ? counts : undefined }),
       ),
     );
     return { hasMore: taken.length > 0 && (ids.length === TASKS_AT_ONCE || taken.length < ids.length), isMemoryShort };
@@ -47,7 +47,7 @@ export class Mover {
   /** `looked` are all but the large tasks that were left for the next step. */
   private async read(shard: Shard, ids: string[]): Promise<{ tasks: MovedTask[]; looked: string[] }> {
     const replies = await Promise.all(
-      chunks(ids, TASKS_PER_OPERATION).map((some) => shard.runEventually('read', { ids: some, view: 'stored' })),
+      chunks(ids, TASKS_PER_OPERATION).map((some) => shard.runChore('read', { ids: some, view: 'stored' })),
     );
     const [fitting, left] = [[] as string[], new Set<string>()];
     let room = BYTES_AT_ONCE;

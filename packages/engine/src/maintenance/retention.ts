@@ -9,7 +9,7 @@ import { HistoryError, type HistoryStore, type ListedTask } from '../history/sto
 import type { TaskState, TaskSummary } from '../state.ts';
 import type { Chore } from './chores.ts';
 
-/** Each round waits twice behind the workers' reports. It must take more tasks than settle meanwhile, at full load. */
+/** A round lasts a few batches. It must take more tasks than settle meanwhile, at full load. */
 const TASKS_IN_REDIS = 500;
 const TASKS_PER_OPERATION = 100;
 const TASKS_IN_HISTORY = 1000;
@@ -50,12 +50,12 @@ export class Retention {
 
   private async pruneRedis(shard: Shard): Promise<boolean> {
     const args = { retentionMs: this.retentionMs, most: TASKS_IN_REDIS };
-    const { result, tasks } = await shard.runEventually('listExpired', args);
+    const { result, tasks } = await shard.runChore('listExpired', args);
     if (result.ids.length === 0) return false;
     const judged = new Map((await this.judge(tasks, result.now)).map((task) => [task.id, task]));
     const listed = result.ids.map((id) => judged.get(id) ?? { id });
     await Promise.all(
-      chunks(listed, TASKS_PER_OPERATION).map((some) => shard.runEventually('dropExpired', { tasks: some })),
+      chunks(listed, TASKS_PER_OPERATION).map((some) => shard.runChore('dropExpired', { tasks: some })),
     );
     return tasks.length > 0 && result.ids.length === TASKS_IN_REDIS;
   }
@@ -73,14 +73,14 @@ export class Retention {
   /** Keys go first: one that outlived its task would never be freed. After a failed move, tasks may be in both counts. */
   private async pruneHistory(shard: Shard, store: HistoryStore, mayRecount: boolean): Promise<boolean> {
     const writer = this.engine.history.writerFor(shard);
-    const { now } = (await shard.runEventually('readClock', {})).result;
+    const { now } = (await shard.runChore('readClock', {})).result;
     const rows = await store.listExpired(writer.shard, now - this.retentionMs, now, TASKS_IN_HISTORY);
     if (rows.length === 0 && !(mayRecount && now >= this.recountAt)) return false;
     this.recountAt = now + RECOUNT_EVERY_MS;
     const summaries = rows.map(({ id, state }): TaskSummary => ({ id, state: JSON.parse(state) }));
     const tasks = await this.judge(summaries, now);
     const over = summaries.flatMap(({ id, state: { key } }, index) => (tasks[index]?.keepUntil ? [] : { id, key }));
-    const freeing = chunks(over, TASKS_PER_OPERATION).map((some) => shard.runEventually('freeKeys', { tasks: some }));
+    const freeing = chunks(over, TASKS_PER_OPERATION).map((some) => shard.runChore('freeKeys', { tasks: some }));
     const restored = new Set((await Promise.all(freeing)).flatMap(({ result }) => result.restored));
     for (const task of tasks) if (restored.has(task.id)) task.keepUntil = now + LOOK_AGAIN_MS;
     const names = [
@@ -88,10 +88,10 @@ export class Retention {
     ];
     const review = (afterMs: number): Promise<unknown> =>
       Promise.all(
-        chunks(names, TASKS_PER_OPERATION).map((some) => shard.runEventually('reviewGroups', { names: some, afterMs })),
+        chunks(names, TASKS_PER_OPERATION).map((some) => shard.runChore('reviewGroups', { names: some, afterMs })),
       );
     await review(REVIEW_AFTER_CRASH_MS);
-    await shard.runEventually('dropMoved', { tasks: [], counts: await store.dropExpired(writer, tasks) });
+    await shard.runChore('dropMoved', { tasks: [], counts: await store.dropExpired(writer, tasks) });
     await review(0);
     // Tasks with a retention of their own have at most half of a page.
     return rows.length >= TASKS_IN_HISTORY / 2;

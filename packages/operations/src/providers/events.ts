@@ -44,7 +44,7 @@ export class Events {
     private readonly retention: number,
   ) {}
 
-  readonly chore: Chore = async (shard) => (await shard.runEventually('pruneEvents', {})).result.more;
+  readonly chore: Chore = async (shard) => (await shard.runChore('pruneEvents', {})).result.more;
 
   /** Resolves once the event has reached its task, or is kept for one. `signedId` tells apart events with one body. */
   async receive(provider: Provider, message: Message, signedId = ''): Promise<void> {
