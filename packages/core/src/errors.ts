@@ -66,5 +66,5 @@ export function storeFull(how: string): Refusal {
 
 export function storeUnavailable(): Refusal {
   const remedy = 'Try again; repeat a create with the same Idempotency-Key, since it may have been stored.';
-  return new Refusal(503, 'store_unavailable', `Redis is not answering. ${remedy}`, 1);
+  return new Refusal(503, 'store_unavailable', `Redis is not answering, or is waiting for a replica. ${remedy}`, 1);
 }
