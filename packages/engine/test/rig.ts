@@ -9,7 +9,7 @@ import { OPERATIONS } from '../src/ops.ts';
 import { BASE_SPEC } from '../src/spec.ts';
 
 export const KINDS = ['call', 'webhook'];
-const LEASE = { lease: 'lease', lock: 'lock' };
+export const LEASE = { lease: 'lease', lock: 'lock' };
 
 export class Rig {
   now = 0;

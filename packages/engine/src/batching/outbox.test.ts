@@ -2,24 +2,31 @@ import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { Outbox } from './outbox.ts';
 
-test('every three batches take of both kinds, each in its order, until all have gone', async () => {
-  const operation = fc.record({ outlastsOutage: fc.boolean(), bytes: fc.constantFrom(0, 0, 0, 100, 3_000_000) });
+const KINDS = { caller: {}, report: { outlastsOutage: true }, chore: { outlastsOutage: true, isChore: true } };
+
+test('every three batches take of every kind, each in its order, until all have gone', async () => {
+  const operation = fc.record({
+    kind: fc.constantFrom(...Object.keys(KINDS)),
+    bytes: fc.constantFrom(0, 0, 0, 100, 3_000_000),
+  });
   await fc.assert(
     fc.property(fc.array(operation, { maxLength: 1000, size: 'max' }), (given) => {
       const outbox = new Outbox();
-      const left = { true: [], false: [] };
-      given.forEach(({ outlastsOutage, bytes }, index) => {
-        outbox.add({ outlastsOutage, index, name: 'create', args: { body: 'x'.repeat(bytes) } });
-        left[outlastsOutage].push(index);
+      const left = { caller: [], report: [], chore: [] };
+      given.forEach(({ kind, bytes }, index) => {
+        outbox.add({ ...KINDS[kind], kind, index, name: 'create', args: { body: 'x'.repeat(bytes) } });
+        left[kind].push(index);
       });
+      // As when a batch has to be sent again.
+      outbox.addFirst(outbox.takeBatch().filter(({ kind }) => kind));
       while (!outbox.isEmpty) {
-        const batch = [1, 2, 3].flatMap(() => outbox.takeBatch()).filter(({ name }) => name !== 'ping');
-        for (const kind of [true, false]) {
-          const taken = batch.filter(({ outlastsOutage }) => outlastsOutage === kind).map(({ index }) => index);
-          expect(taken).toEqual(left[kind].splice(0, Math.max(taken.length, 1)));
+        const batch = [1, 2, 3].flatMap(() => outbox.takeBatch());
+        for (const [kind, indexes] of Object.entries(left)) {
+          const taken = batch.filter((each) => each.kind === kind).map(({ index }) => index);
+          expect(taken).toEqual(indexes.splice(0, Math.max(taken.length, 1)));
         }
       }
-      expect(left).toEqual({ true: [], false: [] });
+      expect(Object.values(left).flat()).toEqual([]);
     }),
     { seed: 1, numRuns: 30 },
   );
