@@ -18,7 +18,7 @@ import { troublesOf } from './troubles.ts';
 
 /** Each round has one fault and an equal share of the tasks, and lasts at least this long. */
 const ROUND_MS = 1500;
-/** The faults leave the move to the history little time. Unchecked, Redis grows until each replica's copy takes a minute. */
+/** Each replica's copy takes longer as Redis grows, and the faults can keep the move to the history from running. */
 const MOST_UNMOVED = 25_000;
 const CATCH_UP_MS = 300_000;
 /** Looking waits for Redis, so it is done seldom, and faults still overlap. */
